@@ -1,0 +1,1 @@
+"""Recommender models, data sets and evaluation, as a plain library."""

@@ -1,0 +1,83 @@
+"""The one interface that every algorithm has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from recommender.config import Config
+from recommender.dataset import Dataset
+from recommender.profiles import Profiles
+
+
+class Source(StrEnum):
+    """Where a part of a score comes from."""
+
+    OWN_TAG = "tag"  # a tag on films that the person rated or tagged
+    LEARNED_TAG = "learned_tag"  # a tag that similar raters added to the person's model
+    RATED_ITEM = "rated_item"  # one film that the person rated
+    SIMILAR_RATERS = "similar_raters"  # always summed, so that nobody's rating shows
+    POPULARITY = "popularity"
+    BASELINE = "baseline"  # the same for every film
+
+
+@dataclass(frozen=True)
+class Part:
+    """One term of a score."""
+
+    source: Source
+    value: float
+    tag: int | None = None  # positions in the catalogue
+    item: int | None = None
+
+
+class Algorithm(ABC):
+    """Fit on a data set, score any profile, explain a score.
+
+    `learn` keeps what it learns in attributes that are arrays, CSR arrays, JSON values or dicts of these.
+    They are saved and memory-mapped back read-only, so scoring must not change them.
+    """
+
+    name: ClassVar[str]
+    label: ClassVar[str]  # for people who rate films
+    summary: ClassVar[str]
+    config_type: ClassVar[type[Config]] = Config
+    grid: ClassVar[Mapping[str, Sequence[Any]]] = {}  # values worth trying when tuning
+
+    config: Any
+    data: Dataset
+
+    def __init__(self, **parameters: Any) -> None:
+        self.config = self.config_type.parse(parameters)
+
+    def fit(self, data: Dataset) -> Self:
+        self.data = data
+        self.learn()
+        return self
+
+    @abstractmethod
+    def learn(self) -> None:
+        """Learn from `self.data`, which may have no users, ratings or tags."""
+
+    @abstractmethod
+    def score(self, profiles: Profiles) -> np.ndarray:
+        """A new people × items array. Higher is better; -inf marks an item that is no candidate."""
+
+    @abstractmethod
+    def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
+        """For one person and each item, parts that add up to its score."""
+
+    def state(self) -> dict[str, Any]:
+        """What `learn` learned. Attributes starting with an underscore are caches and are not saved."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("config", "data") and not name.startswith("_")
+        }
+
+    def restore(self, data: Dataset, state: Mapping[str, Any]) -> Self:
+        vars(self).update(state, data=data)
+        return self

@@ -1,0 +1,57 @@
+"""Small helpers for SciPy's compressed-row arrays."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+
+def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """A float32 matrix with 1 at each (row, column), however often the pair is given."""
+    pairs = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    return binary(csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape))
+
+
+def binary(matrix: csr_array) -> csr_array:
+    """1 wherever the matrix stores a value."""
+    return with_values(matrix, np.ones(matrix.nnz, np.float32))
+
+
+def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
+    """The same cells holding other values. The index arrays are shared: do not change it in place."""
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def cell_rows(matrix: csr_array) -> np.ndarray:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def keep_cells(matrix: csr_array, keep: np.ndarray) -> csr_array:
+    """Only the stored values where `keep` is true."""
+    kept = np.flatnonzero(keep)
+    starts = np.searchsorted(kept, matrix.indptr).astype(matrix.indptr.dtype)
+    return csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
+
+
+def row_sums(matrix: csr_array) -> np.ndarray:
+    return matrix @ np.ones(matrix.shape[1])
+
+
+def scale_rows(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    factors = factors.astype(matrix.dtype, copy=False)
+    return with_values(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
+
+
+def reciprocal(values: np.ndarray) -> np.ndarray:
+    """1 / value, and 0 where the value is 0."""
+    return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    """Rows scaled to Euclidean length 1; empty rows stay empty."""
+    return scale_rows(matrix, reciprocal(np.sqrt(row_sums(with_values(matrix, matrix.data**2)))))
+
+
+def row_columns(matrix: csr_array, row: int) -> np.ndarray:
+    """The columns stored in one row."""
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
