@@ -22,15 +22,15 @@ class Ranking:
     scores: np.ndarray
 
 
-def best(scores: np.ndarray, count: int) -> Ranking:
-    """Each row's `count` highest finite scores. Ties, at 9 decimals, go to the lower column."""
+def best(scores: np.ndarray, count: int, floor: float = -np.inf) -> Ranking:
+    """Each row's `count` highest finite scores from `floor` up. Ties at 9 decimals go to the lower column."""
     height, width = scores.shape
     count = min(count, width)
     ranking = Ranking(np.full((height, count), NO_ITEM, np.int32), np.full((height, count), -np.inf))
     if not count:
         return ranking
     cutoffs = np.partition(scores, width - count, axis=1)[:, width - count, None]
-    cutoffs = np.maximum(cutoffs - 10.0**-TIE_DECIMALS, np.finfo(scores.dtype).min)
+    cutoffs = np.maximum(cutoffs - 10.0**-TIE_DECIMALS, max(floor, float(np.finfo(scores.dtype).min)))
     rows, columns = np.divmod(np.flatnonzero(scores >= cutoffs), width)
     values = scores[rows, columns].astype(np.float64)
     order = np.lexsort((-values.round(TIE_DECIMALS), rows))
@@ -41,10 +41,11 @@ def best(scores: np.ndarray, count: int) -> Ranking:
     return ranking
 
 
-def blocks(model: Algorithm, profiles: Profiles) -> Iterator[Profiles]:
-    """The people in order, in batches small enough to score densely."""
+def blocks(model: Algorithm, profiles: Profiles, most: int = BLOCK_CELLS) -> Iterator[Profiles]:
+    """The people in order, at `most` so many at a time, in batches small enough to score densely."""
     catalogue = model.data.catalogue
-    size = max(1, BLOCK_CELLS // max(len(catalogue), len(catalogue.tags), len(model.data.profiles), 1))
+    width = max(len(catalogue), len(catalogue.tags), len(model.data.profiles), 1)
+    size = max(1, min(most, BLOCK_CELLS // width))
     if len(profiles) <= size:
         yield profiles
         return

@@ -55,3 +55,17 @@ def unit_rows(matrix: csr_array) -> csr_array:
 def row_columns(matrix: csr_array, row: int) -> np.ndarray:
     """The columns stored in one row."""
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+
+
+def dense_product(left: csr_array, right: csr_array) -> np.ndarray:
+    """`left @ right` as a float64 array: much quicker than SciPy's sparse product when the result fills in."""
+    product = np.empty((left.shape[0], right.shape[1]))
+    rows, height = cell_rows(left), 32  # a strip this high stays in the processor's cache
+    for top in range(0, len(product), height):
+        strip = product[top : top + height]
+        cells = slice(left.indptr[top], left.indptr[top + len(strip)])
+        used, columns = np.unique(left.indices[cells], return_inverse=True)
+        factors = np.zeros((len(used), len(strip)))
+        factors[columns, rows[cells] - top] = left.data[cells]
+        strip[:] = (right[used].T @ factors).T
+    return product

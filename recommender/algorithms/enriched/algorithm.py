@@ -1,0 +1,130 @@
+"""`initial` and `enriched` behind the common interface."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+from threadpoolctl import threadpool_limits
+
+from recommender.algorithm import Algorithm, Part, Source
+from recommender.algorithms.enriched.bayes import log_odds, log_prior
+from recommender.algorithms.enriched.enrichment import Enrichment, enrich, gather_community
+from recommender.algorithms.enriched.user_model import UserModel, class_model
+from recommender.algorithms.enriched.weights import InitialClass, TagWeights, initial_classes, tag_weights
+from recommender.config import Config, parameter
+from recommender.profiles import Profiles
+from recommender.ranking import blocks
+from recommender.sparse import dense_product, row_columns
+
+LINKS_PER_BLOCK = 5_000  # (person, neighbour) pairs enriched at once
+
+Classes = list[tuple[InitialClass, Enrichment]]  # positive, then negative
+
+
+@dataclass(frozen=True)
+class InitialConfig(Config):
+    min_support: float = parameter(0.2, "Share of a class's films that carry a pattern", low=0.05, high=1)
+
+
+@dataclass(frozen=True)
+class EnrichedConfig(InitialConfig):
+    neighbours: int = parameter(40, "Similar raters who may add tags to each class", low=1)
+
+
+class Initial(Algorithm):
+    """Score = the log prior + the log odds of each of the film's tags that is in the person's model.
+
+    With no ratings, or for a film with no such tag, that leaves the prior.
+    """
+
+    name = "initial"
+    label = "Your own tags"
+    summary = "Films with the tags that recur in what you liked, and without those in what you did not."
+    config_type = InitialConfig
+    grid = {"min_support": (0.1, 0.2, 0.3)}
+
+    def learn(self) -> None:
+        self.tag_items = self.data.item_tags.T.tocsr().astype(np.float64)
+
+    def score(self, profiles: Profiles) -> np.ndarray:
+        return self._scores(profiles, [self._log_odds(block) for block in self._blocks(profiles)])
+
+    def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
+        own = {tag for side in self._initial(profile) for tag in side.mass.indices.tolist()}
+        odds = self._log_odds(profile)
+        parts = {
+            tag: Part(Source.OWN_TAG if tag in own else Source.LEARNED_TAG, value, tag=tag)
+            for tag, value in zip(odds.indices.tolist(), odds.data.tolist(), strict=True)
+        }
+        prior = Part(Source.BASELINE, float(log_prior(profile)[0]))
+        carried = (row_columns(self.data.item_tags, item).tolist() for item in items)
+        return [[prior, *(parts[tag] for tag in tags if tag in parts)] for tags in carried]
+
+    def tag_weights(self, profiles: Profiles) -> TagWeights:
+        """Each person's class means and overall weights."""
+        parts = [vars(tag_weights(block, self.data.item_tags)) for block in blocks(self, profiles)]
+        return TagWeights(**{name: vstack([part[name] for part in parts], "csr") for name in parts[0]})
+
+    def _blocks(self, profiles: Profiles) -> Iterator[Profiles]:
+        return blocks(self, profiles)
+
+    def _initial(self, block: Profiles) -> list[InitialClass]:
+        return initial_classes(block, self.data.item_tags, self.config.min_support)
+
+    def _log_odds(self, block: Profiles) -> csr_array:
+        return log_odds(*(side.mass for side in self._initial(block)))
+
+    def _scores(self, profiles: Profiles, odds: list[csr_array]) -> np.ndarray:
+        scores = dense_product(vstack(odds, "csr"), self.tag_items)
+        scores += log_prior(profiles)[:, None]
+        return scores
+
+
+class Enriched(Initial):
+    """`initial`, with each class's tags joined by those that its neighbours' patterns add."""
+
+    name = "enriched"
+    label = "Your tags, enriched"
+    summary = "Your own tags, plus those that go with them for people whose taste is like yours."
+    config_type = EnrichedConfig
+    grid = {**Initial.grid, "neighbours": (10, 20, 40, 80)}
+
+    def learn(self) -> None:
+        super().learn()
+        batches = [self._initial(block) for block in blocks(self, self.data.profiles)]
+        with threadpool_limits(1, "blas"):  # the products are too small to repay waking a thread
+            self.positive, self.negative = (
+                gather_community(side, self.data.item_tags, self.config.min_support)
+                for side in zip(*batches, strict=True)
+            )
+
+    def user_models(self, profiles: Profiles) -> list[UserModel]:
+        return [model for block in self._blocks(profiles) for model in _user_models(self._classes(block))]
+
+    def score_with_models(self, profiles: Profiles) -> tuple[np.ndarray, list[UserModel]]:
+        """`score` and `user_models` for the price of one."""
+        built = [self._classes(block) for block in self._blocks(profiles)]
+        scores = self._scores(profiles, [_enriched_odds(classes) for classes in built])
+        return scores, [model for classes in built for model in _user_models(classes)]
+
+    def _blocks(self, profiles: Profiles) -> Iterator[Profiles]:
+        return blocks(self, profiles, most=LINKS_PER_BLOCK // self.config.neighbours)
+
+    def _classes(self, block: Profiles) -> Classes:
+        return [
+            (own, enrich(own, block, community, self.config.neighbours))
+            for own, community in zip(self._initial(block), (self.positive, self.negative), strict=True)
+        ]
+
+    def _log_odds(self, block: Profiles) -> csr_array:
+        return _enriched_odds(self._classes(block))
+
+
+def _enriched_odds(classes: Classes) -> csr_array:
+    return log_odds(*(own.mass + learned.mass for own, learned in classes))
+
+
+def _user_models(classes: Classes) -> list[UserModel]:
+    people = range(classes[0][0].films.shape[0])
+    return [UserModel(*(class_model(own, learned, person) for own, learned in classes)) for person in people]
