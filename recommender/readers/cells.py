@@ -1,0 +1,110 @@
+"""Parsers for one trimmed cell. Each returns its value or raises BadCell."""
+
+import re
+import unicodedata
+
+from recommender.dataset import fold_tag
+from recommender.readers.table import BadCell
+
+MAX_ID = 64
+MAX_TITLE = 500
+MAX_TAG = 200
+MAX_URL = 2000
+MAX_EXTERNAL_ID = 2**31 - 1
+
+_NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
+_WHOLE = re.compile(r"'?([0-9]+)(?:[.,]00?)?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:(?:[,'’\s][0-9]{3})+(?:\.00?)?|(?:\.[0-9]{3}){2,}(?:,00?)?)")
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+")
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell for a number, date or address says that there is none."""
+    return cell.lower() in _NO_VALUE
+
+
+def digits(cell: str) -> str | None:
+    """The digits of a whole number that a spreadsheet may have dressed up: 4.0, '007 or 1,234."""
+    if whole := _WHOLE.fullmatch(cell):
+        return whole[1]
+    if _GROUPED.fullmatch(cell):
+        return re.sub(r"[.,]00?$|\D", "", cell)
+    if _SCIENTIFIC.fullmatch(cell):
+        raise BadCell("was shortened by a spreadsheet. Format the column as whole numbers and save it again")
+    return None
+
+
+def identifier(cell: str) -> str:
+    if not cell:
+        raise BadCell("is empty")
+    if _within(cell, MAX_ID).isdigit():
+        return cell
+    return digits(cell) or cell
+
+
+def stars(cell: str) -> float:
+    if not re.fullmatch(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?", cell):
+        raise BadCell("is not a number")
+    value = float(cell.replace(",", "."))
+    if not 0.5 <= value <= 5 or value % 0.5:
+        raise BadCell("is off the scale: stars run from 0.5 to 5 in halves")
+    return value
+
+
+def title(cell: str) -> str:
+    if not cell:
+        raise BadCell("is empty")
+    return _tidy(_within(cell, MAX_TITLE))
+
+
+def tag(cell: str) -> str:
+    """Folded; "" for an empty cell."""
+    return _within(fold_tag(_tidy(cell)), MAX_TAG)
+
+
+def genres(cell: str) -> tuple[str, ...]:
+    """The names as written, from Action|Sci-Fi."""
+    names = (_tidy(name) for name in cell.split("|"))
+    return tuple(name for name in names if tag(name) not in ("", "(no genres listed)"))
+
+
+def year(cell: str) -> int:
+    number = _optional_number(cell, "a year")
+    if number and not 1000 <= number <= 2999:
+        raise BadCell("is not a year of four digits")
+    return number
+
+
+def imdb_id(cell: str) -> int:
+    return _optional_number(cell.lower().removeprefix("tt"), "an IMDb id such as tt0114709 or 114709")
+
+
+def tmdb_id(cell: str) -> int:
+    return _optional_number(cell, "a TMDB id such as 862")
+
+
+def url(cell: str) -> str:
+    if is_missing(cell):
+        return ""
+    if not re.fullmatch(r"https?://[^\s/?#].*", _within(cell, MAX_URL), re.IGNORECASE):
+        raise BadCell("is not an address that starts with http:// or https://")
+    return cell
+
+
+def _optional_number(cell: str, kind: str) -> int:
+    if is_missing(cell):
+        return 0
+    number = digits(_within(cell, MAX_ID))
+    if number is None or int(number) > MAX_EXTERNAL_ID:
+        raise BadCell(f"is not {kind}")
+    return int(number)
+
+
+def _within(cell: str, limit: int) -> str:
+    if len(cell) > limit:
+        raise BadCell(f"is too long: {len(cell):,} characters, and the limit is {limit:,}")
+    return cell
+
+
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(cell.split()))

@@ -1,0 +1,138 @@
+"""Delimited text as people really save it, split into named columns of text."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from recommender.errors import InputError
+from recommender.readers.table import Table, fault
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is taken
+DELIMITERS = ",;\t|"
+MAX_HEADER_LINE = 50
+MAX_COLUMNS = 200
+_HEAD_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    end: int  # the offset of the first row
+    delimiter: str
+    keys: list[str]
+
+
+def read_table(name: str, data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
+    """The named columns of a file with a header. Their order, letter case and spacing do not matter."""
+    data = _as_utf8(name, data)
+    header = _find_header(name, data, required)
+    wanted = {
+        column: header.keys.index(_key(column))
+        for column in (*required, *optional)
+        if _key(column) in header.keys
+    }
+    for column in wanted:
+        if header.keys.count(_key(column)) > 1:
+            raise fault(name, header.line, f"there are two columns named {column}")
+    data = data[header.end :].rstrip(b"\r\n") + b"\n"
+    cells = _split(data, header) or _split(_evened(name, data, header), header, evened=True)
+    if cells is None:
+        raise InputError(f"{name} has a row that is too long to read.")
+    return Table(name, {column: cells[index] for column, index in wanted.items()}, header.line + 1)
+
+
+def _as_utf8(name: str, data: bytes) -> bytes:
+    """The text in UTF-8, with \\n ending its lines."""
+    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not fits:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
+    data = str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))).encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (nul := data.find(b"\0")) >= 0:
+        raise fault(name, data.count(b"\n", 0, nul) + 1, "there is a NUL character. Save it as CSV in UTF-8")
+    return data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
+
+
+def _key(column: str) -> str:
+    return re.sub(r"[\W_]", "", column.casefold())
+
+
+def _find_header(name: str, data: bytes, required: Sequence[str]) -> _Header:
+    nearest, missing, end = 1, list(required), 0
+    for line, raw in enumerate(islice(io.BytesIO(data[:_HEAD_BYTES]), MAX_HEADER_LINE), 1):
+        end += len(raw)
+        for delimiter in DELIMITERS:
+            cells = next(csv.reader([raw.decode(errors="ignore")], delimiter=delimiter), [])
+            keys = [_key(cell) for cell in cells]
+            lacking = [column for column in required if _key(column) not in keys]
+            if not lacking:
+                if len(keys) > MAX_COLUMNS:
+                    raise fault(name, line, f"there are {len(keys):,} columns. The limit is {MAX_COLUMNS}")
+                return _Header(line, end, delimiter, keys)
+            if len(lacking) < len(missing):
+                nearest, missing = line, lacking
+    needed = f"It needs a header with the columns {', '.join(required)}"
+    if not data.strip():
+        raise InputError(f"{name} is empty. {needed}.")
+    raise fault(name, nearest, f"there is no column named {' or '.join(missing)}. {needed}")
+
+
+def _split(rows: bytes, header: _Header, evened: bool = False) -> list[pa.ChunkedArray] | None:
+    """The columns, or None unless every line is one row as wide as the header."""
+    quoted = b'"' in rows
+    if not evened and quoted and re.search(f'(?m)(?:^|[{header.delimiter}]) +"'.encode(), rows):
+        return None
+    names = [str(index) for index in range(len(header.keys))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(rows),
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=header.delimiter, newlines_in_values=quoted, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if quoted and len(table) != rows.count(b"\n"):
+        return None
+    return table.columns
+
+
+def _evened(name: str, rows: bytes, header: _Header) -> bytes:
+    """Rows that Arrow cannot take (ragged, padded before a quote, or on several lines) so that it can.
+
+    Each stays on the line where it began.
+    """
+    width, output = len(header.keys), io.StringIO()
+    lines = rows.decode().split("\n")
+    reader = csv.reader((f"{line} " for line in lines), delimiter=header.delimiter, skipinitialspace=True)
+    writer = csv.writer(output, delimiter=header.delimiter, lineterminator="\n")
+    start = 0
+    try:
+        for cells in reader:
+            if reader.line_num > start + 1:  # a line break in a cell, unless a stray quote swallowed rows
+                next(csv.reader(lines[start : reader.line_num], delimiter=header.delimiter, strict=True))
+            if "".join(cells[width:]).strip():
+                raise fault(
+                    name,
+                    header.line + start + 1,
+                    f"there are {len(cells)} cells but the header has {width}. "
+                    f"Put double quotes around a cell that holds {header.delimiter!r}",
+                )
+            writer.writerow(cells[:width] + [""] * (width - len(cells)))
+            output.write("\n" * (reader.line_num - start - 1))
+            start = reader.line_num
+    except csv.Error as error:
+        cause = "a double quote is not closed" if '"' in lines[start] else "a cell is too long"
+        raise fault(name, header.line + start + 1, cause) from error
+    return output.getvalue().encode()

@@ -1,0 +1,101 @@
+"""A folder or a zip, as files that are found by name."""
+
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from recommender.errors import InputError
+
+MAX_FILE_BYTES = 1_500_000_000  # unpacked; the ratings of MovieLens 32M are under 1 GB
+MAX_ENTRIES = 10_000
+MAX_DEPTH = 3  # sub-folders searched
+
+# zipfile raises RuntimeError for a password and for a compression method that it lacks.
+_UNREADABLE = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+@dataclass(frozen=True)
+class File:
+    path: PurePosixPath  # inside the source
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def read(self, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+        if self.size > max_bytes:
+            raise InputError(f"{self.name} is {self.size:,} bytes. The limit is {max_bytes:,}.")
+        try:
+            with self.open() as stream:
+                return stream.read(self.size)  # no further, whatever a zip really holds
+        except _UNREADABLE as error:
+            cause = "it has a password" if "password" in str(error) else error
+            raise InputError(f"{self.name} cannot be read: {cause}.") from error
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    files: list[File]
+
+    def find(self, name: str, beside: File | None = None) -> File | None:
+        """The file of this lower-case name, in any letter case: next to `beside`, or nearest the top."""
+        found = [file for file in self.files if file.name.lower() == name]
+        if beside:
+            found = [file for file in found if file.path.parent == beside.path.parent]
+        top = min((len(file.path.parts) for file in found), default=0)
+        found = [file for file in found if len(file.path.parts) == top]
+        if len(found) > 1:
+            first, second, *_ = sorted(file.path for file in found)
+            raise InputError(f"{self.name} holds both {first} and {second}. Give one data set at a time.")
+        return found[0] if found else None
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
+    with ExitStack() as stack:
+        try:
+            entries = _walk(path) if path.is_dir() else _members(stack.enter_context(zipfile.ZipFile(path)))
+            files = list(islice(entries, MAX_ENTRIES + 1))
+        except FileNotFoundError as error:
+            raise InputError(f"{path} does not exist.") from error
+        except zipfile.BadZipFile as error:
+            raise InputError(
+                f"{path} is neither a folder nor a complete zip. Give the folder or zip that holds the files."
+            ) from error
+        except _UNREADABLE as error:
+            raise InputError(f"{path} cannot be read: {error}.") from error
+        if len(files) > MAX_ENTRIES:
+            raise InputError(f"{path} holds more than {MAX_ENTRIES:,} files. Give the data set's own folder.")
+        yield Source(str(path), files)
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _walk(top: Path) -> Iterator[File]:
+    for folder, children, names in os.walk(top):
+        inside = PurePosixPath(*Path(folder).relative_to(top).parts)
+        children[:] = [name for name in children if len(inside.parts) < MAX_DEPTH and not _is_litter(name)]
+        for name in names:
+            path = Path(folder, name)
+            if path.is_file():
+                yield File(inside / name, path.stat().st_size, partial(path.open, "rb"))
+
+
+def _members(archive: zipfile.ZipFile) -> Iterator[File]:
+    for member in archive.infolist():
+        path = PurePosixPath(member.filename.replace("\\", "/"))
+        if not member.is_dir() and not any(map(_is_litter, path.parts)):
+            yield File(path, member.file_size, partial(archive.open, member))

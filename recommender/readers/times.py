@@ -1,0 +1,77 @@
+"""A column of moments, as Unix time or as dates."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import lru_cache, partial
+
+import numpy as np
+
+from recommender.readers.cells import MAX_ID, digits, is_missing
+from recommender.readers.table import BadCell, Column
+
+# As seconds this is the year 5138 and as milliseconds 1973, so the unit is never in doubt.
+_MAX_SECONDS = 10**11
+_NUMERIC_DATE = re.compile(r"([0-9]{1,2})[-/. ]+([0-9]{1,2})[-/. ]+(?:[0-9]{4}|[0-9]{2})\b")
+_CLOCK = re.compile(
+    r"(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([AP])M)?\s*(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$",
+    re.IGNORECASE,
+)
+_PLAIN_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%a %d %b %Y")
+_FORMATS = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}  # by whether the day is first
+_NOT_A_TIME = "is neither Unix seconds nor a date such as 2024-01-31 18:30"
+
+
+def unix_times(column: Column) -> np.ndarray:
+    """Unix seconds, 0 for an empty cell. A date with no zone is taken as UTC."""
+    times = column.integers()
+    if times is None:
+        times = column.parse(partial(_moment, day_first=_day_comes_first(column))).array(np.int64)
+    if len(times) and times.max() >= _MAX_SECONDS:
+        times = np.where(times >= _MAX_SECONDS, times // 1000, times)
+    if (wrong := (times < 0) | (times >= _MAX_SECONDS)).any():
+        raise column.fault(int(wrong.argmax()), "is before 1970 or too far in the future")
+    return times
+
+
+def _day_comes_first(column: Column) -> bool | None:
+    """What the first date that can be read only one way says of the column, or None."""
+    for cell in column.text.values:
+        if date := _NUMERIC_DATE.match(cell):
+            first, second = int(date[1]), int(date[2])
+            if max(first, second) > 12:
+                return first > second
+    return None
+
+
+def _moment(cell: str, day_first: bool | None) -> int:
+    if is_missing(cell):
+        return 0
+    if len(cell) > MAX_ID:
+        raise BadCell(_NOT_A_TIME)
+    if number := digits(re.sub(r"^([0-9]{9,})[.,][0-9]+$", r"\1", cell)):
+        return min(int(number), np.iinfo(np.int64).max)
+    clock = _CLOCK.search(cell)
+    if not clock:
+        return _midnight(cell, day_first)
+    hour, minute, second, zone_hours, zone_minutes = (int(clock[group] or 0) for group in (1, 2, 3, 6, 7))
+    if hour > (12 if clock[4] else 23) or minute > 59 or second > 60:
+        raise BadCell(_NOT_A_TIME)
+    if clock[4]:
+        hour = hour % 12 + (12 if clock[4] in "Pp" else 0)
+    zone = (zone_hours * 60 + zone_minutes) * (-1 if clock[5] == "-" else 1)
+    return _midnight(cell[: clock.start()], day_first) + (hour * 60 + minute - zone) * 60 + second
+
+
+@lru_cache(maxsize=1 << 15)
+def _midnight(date: str, day_first: bool | None) -> int:
+    numeric = _NUMERIC_DATE.match(date)
+    if numeric and day_first is None and int(numeric[1]) != int(numeric[2]):
+        raise BadCell("could have the day or the month first. Write dates as 2024-01-31")
+    words = " ".join(re.findall(r"\w+", date))
+    for spelling in _FORMATS[bool(day_first)] if numeric else _PLAIN_FORMATS:
+        with suppress(ValueError):
+            return int(datetime.strptime(words, spelling).replace(tzinfo=UTC).timestamp())
+    if numeric:
+        raise BadCell(f"is not a date with the {'day' if day_first else 'month'} first, as in other rows")
+    raise BadCell(_NOT_A_TIME)
