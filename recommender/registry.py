@@ -14,8 +14,12 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
 }
 
 
-def create(name: str, /, **parameters: Any) -> Algorithm:
-    """An unfitted algorithm."""
+def find(name: str) -> type[Algorithm]:
     if name not in ALGORITHMS:
         raise InputError(f"Unknown algorithm '{name}'. Choose from: {', '.join(ALGORITHMS)}.")
-    return ALGORITHMS[name](**parameters)
+    return ALGORITHMS[name]
+
+
+def create(name: str, /, **parameters: Any) -> Algorithm:
+    """An unfitted algorithm."""
+    return find(name)(**parameters)

@@ -1,10 +1,20 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
 
-hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+from recommender.dataset import Dataset
+from recommender.readers import read_dataset
+from survey.models import Item, User
+from survey.services.accounts import issue_token
+from survey.services.importing import import_dataset
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None
+)
 hypothesis_settings.load_profile("seeded")
 
 
@@ -18,3 +28,41 @@ def real_data():
     if not os.environ.get("TAGREC_TEST_DATA"):
         pytest.skip("TAGREC_TEST_DATA does not name the folder of public data sets")
     return Path(os.environ["TAGREC_TEST_DATA"])
+
+
+@pytest.fixture
+def worked_example(examples):
+    """The enriched model's worked example: 12 films and 5 raters."""
+    return json.loads((examples / "enriched-model.json").read_text())
+
+
+@pytest.fixture
+def films(db, worked_example):
+    """The worked example imported into the site, as {film number: Item}. Film 1 is titled "1"."""
+    given = worked_example["input"]
+    data = Dataset.from_records(
+        {int(item): tags for item, tags in given["item_tags"].items()},
+        {
+            int(user): {int(item): stars for item, stars in own.items()}
+            for user, own in given["ratings"].items()
+        },
+    )
+    import_dataset(data, "example")
+    return {int(item.title): item for item in Item.objects.all()}
+
+
+@pytest.fixture
+def starter(db, settings):
+    """The bundled catalogue imported into the site."""
+    import_dataset(read_dataset(settings.STARTER_CATALOGUE), "starter")
+
+
+@pytest.fixture
+def rater(db):
+    return User.objects.create_user("rater", password="a long password")
+
+
+@pytest.fixture
+def api(rater):
+    """A client holding `rater`'s token."""
+    return APIClient(headers={"Authorization": f"Token {issue_token(rater)}"})

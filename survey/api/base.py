@@ -1,0 +1,23 @@
+from typing import Any, cast
+
+from rest_framework.generics import GenericAPIView
+from rest_framework.serializers import Serializer
+
+from survey.models import User
+
+
+class Endpoint(GenericAPIView):
+    @property
+    def rater(self) -> User:
+        return cast(User, self.request.user)
+
+    def query(self, shape: type[Serializer]) -> dict[str, Any]:
+        return _validated(shape(data=self.request.query_params))
+
+    def body(self, shape: type[Serializer]) -> dict[str, Any]:
+        return _validated(shape(data=self.request.data))
+
+
+def _validated(serializer: Serializer) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data

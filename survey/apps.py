@@ -1,0 +1,16 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate, pre_migrate
+
+
+class SurveyConfig(AppConfig):
+    name = "survey"
+    verbose_name = "Films and people"
+
+    def ready(self) -> None:
+        from survey.models import derived
+
+        pre_migrate.connect(derived.drop_views, sender=self)
+        post_migrate.connect(derived.create_views, sender=self)
+        import_module("survey.tasks")  # it listens for changes

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from survey.management.base import SiteCommand
+from survey.services import accounts
+
+
+class Command(SiteCommand):
+    help = "Create an account and print the link at which its owner sets a password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME")
+        parser.add_argument("--admin", action="store_true", help="let it manage the site")
+        parser.add_argument("--email", default="", help="where password resets go")
+
+    def handle(self, *args: Any, name: str, admin: bool, email: str, **options: Any) -> None:
+        user = accounts.add_user(name, admin=admin, email=email)
+        self.stdout.write(f"Created {user.username}. Set the password within three days at:")
+        self.stdout.write(accounts.set_password_link(user))

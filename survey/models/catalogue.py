@@ -1,0 +1,125 @@
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from recommender import titles
+from recommender.dataset import fold_tag
+
+TITLE_LENGTH, TAG_LENGTH, URL_LENGTH = 500, 200, 2000
+web_address = URLValidator(["http", "https"])
+
+
+class Genre(models.Model):
+    name = models.CharField(max_length=TAG_LENGTH)
+    tag = models.CharField(max_length=TAG_LENGTH, unique=True, editable=False)  # genres count as tags
+
+    class Meta:
+        ordering = ["tag"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.tag = fold_tag(self.name)
+        super().save(*args, **kwargs)
+
+
+class Tag(models.Model):
+    name = models.CharField(max_length=TAG_LENGTH, unique=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.name = fold_tag(self.name)
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        self.name = fold_tag(self.name)
+
+
+class Item(models.Model):
+    title = models.CharField(max_length=TITLE_LENGTH)
+    other_titles = models.TextField(blank=True, help_text=_("One a line. Search finds these too."))
+    year = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1000), MaxValueValidator(2200)]
+    )
+    imdb_number = models.PositiveBigIntegerField(_("IMDb id"), null=True, blank=True, unique=True)
+    tmdb_id = models.PositiveBigIntegerField(_("TMDB id"), null=True, blank=True)
+    page_url = models.URLField(
+        _("page URL"),
+        max_length=URL_LENGTH,
+        blank=True,
+        validators=[web_address],
+        help_text=_("Leave it empty to link to IMDb."),
+    )
+    image_url = models.URLField(_("image URL"), max_length=URL_LENGTH, blank=True, validators=[web_address])
+    retired = models.BooleanField(
+        default=False, help_text=_("A retired film is no longer listed or recommended. Its ratings stay.")
+    )
+    genres = models.ManyToManyField(Genre, through="GenredItem", related_name="items", blank=True)
+    tags = models.ManyToManyField(Tag, through="TaggedItem", related_name="items", blank=True)
+
+    # Folded here, because neither database ignores accents and SQLite ignores case in ASCII only.
+    search_text = models.TextField(editable=False)
+    sort_title = models.CharField(max_length=TITLE_LENGTH, editable=False)
+    rating_count = models.PositiveIntegerField(
+        _("ratings"), default=0, editable=False
+    )  # at the last snapshot
+
+    class Meta:
+        verbose_name = _("film")
+        verbose_name_plural = _("films")
+        indexes = [
+            models.Index(fields=["sort_title", "id"], name="item_by_title"),
+            models.Index(fields=["-rating_count", "id"], name="item_by_popularity"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.year})" if self.year else self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.fold_titles()
+        super().save(*args, **kwargs)
+
+    def fold_titles(self) -> None:
+        self.search_text = "\n".join(map(titles.fold, [self.title, *self.other_titles.splitlines()]))
+        self.sort_title = titles.sort_key(self.title)[:TITLE_LENGTH]
+
+    @property
+    def imdb_id(self) -> str | None:
+        return f"tt{self.imdb_number:07d}" if self.imdb_number else None
+
+    @property
+    def link(self) -> str:
+        return self.page_url or (f"https://www.imdb.com/title/{self.imdb_id}/" if self.imdb_number else "")
+
+
+class ItemAlias(models.Model):
+    """How a data set named a film, so that importing it again finds the film even after edits."""
+
+    key = models.CharField(max_length=TITLE_LENGTH + 50, unique=True)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="aliases")
+
+
+class GenredItem(models.Model):
+    item = models.ForeignKey(Item, models.CASCADE, db_index=False)
+    genre = models.ForeignKey(Genre, models.CASCADE)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "genre"], name="genre_once_per_item")]
+
+
+class TaggedItem(models.Model):
+    """A catalogue keyword: a tag with no author."""
+
+    item = models.ForeignKey(Item, models.CASCADE, db_index=False)
+    tag = models.ForeignKey(Tag, models.CASCADE)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "tag"], name="tag_once_per_item")]

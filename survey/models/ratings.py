@@ -1,0 +1,52 @@
+import time
+from datetime import UTC, datetime
+
+from django.db import models
+
+from survey.models.catalogue import Item, Tag
+from survey.models.people import User
+
+STARS = [halves / 2 for halves in range(1, 11)]
+
+
+def unix_now() -> int:
+    return int(time.time())
+
+
+class Opinion(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, verbose_name="film")
+    # Unix seconds, 0 when unknown: millions of these are read straight into arrays.
+    timestamp = models.BigIntegerField(default=unix_now, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def when(self) -> datetime | None:
+        return datetime.fromtimestamp(self.timestamp, UTC) if self.timestamp else None
+
+
+class Rating(Opinion):
+    stars = models.FloatField(choices=[(stars, f"{stars:g}") for stars in STARS])
+
+    class Meta:
+        default_related_name = "ratings"
+        constraints = [
+            models.UniqueConstraint(fields=["user", "item"], name="one_rating_per_item"),
+            models.CheckConstraint(condition=models.Q(stars__in=STARS), name="stars_in_halves"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Rating {self.pk}"
+
+
+class Tagging(Opinion):
+    """A tag that one person put on a film."""
+
+    tag = models.ForeignKey(Tag, models.CASCADE)
+    imported = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        default_related_name = "taggings"
+        constraints = [models.UniqueConstraint(fields=["user", "item", "tag"], name="one_tagging_per_tag")]

@@ -1,0 +1,42 @@
+from django.db import models
+
+from recommender import registry
+
+
+class SiteState(models.Model):
+    """One row: what has changed, and how much of that the published snapshot holds."""
+
+    changes = models.BigIntegerField(default=0)
+    # The changes that cannot wait for the debounce: films, tags, settings, and people leaving.
+    catalogue_changes = models.BigIntegerField(default=0)
+
+    snapshot = models.BigIntegerField(default=0)
+    snapshot_folder = models.CharField(max_length=60, blank=True)
+    snapshot_changes = models.BigIntegerField(default=-1)
+    snapshot_catalogue_changes = models.BigIntegerField(default=-1)
+    snapshot_at = models.DateTimeField(null=True)
+    snapshot_seconds = models.FloatField(default=0)
+
+    refresh_seen_at = models.DateTimeField(null=True)  # when shards were last queued, or one finished
+    worker_seen_at = models.DateTimeField(null=True)
+
+    chosen_algorithm = models.CharField(max_length=50, blank=True)
+    parameters = models.JSONField(default=dict)  # algorithm name -> parameters
+
+    @classmethod
+    def load(cls) -> "SiteState":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def change(cls, **values: object) -> None:
+        if not cls.objects.update(**values):
+            cls.load()
+            cls.objects.update(**values)
+
+    @property
+    def default_algorithm(self) -> str:
+        return self.chosen_algorithm if self.chosen_algorithm in registry.ALGORITHMS else registry.DEFAULT
+
+    @property
+    def catalogue_is_ahead(self) -> bool:
+        return self.catalogue_changes != self.snapshot_catalogue_changes

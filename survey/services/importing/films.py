@@ -1,0 +1,104 @@
+"""A data set's films, genres and keywords."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import models, transaction
+from scipy.sparse import csr_array
+
+from recommender import titles
+from recommender.dataset import Dataset
+from recommender.progress import Progress
+from recommender.sparse import cell_rows
+from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
+from survey.services import bulk, changes
+from survey.services.importing.matching import Match, match_films
+
+FILMS_PER_TURN = 500
+DETAILS = ("year", "imdb_number", "tmdb_id", "page_url", "image_url")
+
+
+@dataclass(frozen=True)
+class ImportedCatalogue:
+    item_ids: np.ndarray  # the site's id for each position
+    tag_ids: np.ndarray
+    added: int
+    links_added: int
+
+
+def import_catalogue(data: Dataset, progress: Progress) -> ImportedCatalogue:
+    catalogue = data.catalogue
+    progress("Importing films", 0, len(catalogue))
+    matches = match_films(catalogue)
+    for turn in bulk.turns(len(matches), FILMS_PER_TURN):
+        _save_films(matches[turn])
+        progress("Importing films", turn.stop, len(matches))
+    item_ids = np.array([(match.existing or match.incoming).pk for match in matches], np.int64)
+
+    Genre.objects.bulk_create(
+        [Genre(tag=tag, name=name) for tag, name in catalogue.genre_names.items()], ignore_conflicts=True
+    )
+    used = np.union1d(catalogue.keywords.indices, data.profiles.taggings.tags).tolist()
+    wanted = sorted({catalogue.tags[tag] for tag in used} - set(Tag.objects.values_list("name", flat=True)))
+    for turn in bulk.turns(len(wanted)):
+        Tag.objects.bulk_create([Tag(name=name) for name in wanted[turn]], ignore_conflicts=True)
+
+    def ids_by_position(ids: dict[str, int]) -> np.ndarray:
+        return np.array([ids.get(tag, -1) for tag in catalogue.tags], np.int64)
+
+    genre_ids = ids_by_position(dict(Genre.objects.values_list("tag", "pk")))
+    tag_ids = ids_by_position(dict(Tag.objects.values_list("name", "pk")))
+    links = _link(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids, progress)
+    links += _link(TaggedItem, "tag_id", catalogue.keywords, item_ids, tag_ids, progress)
+    return ImportedCatalogue(item_ids, tag_ids, sum(match.existing is None for match in matches), links)
+
+
+@transaction.atomic
+def _save_films(matches: list[Match]) -> None:
+    added = Item.objects.bulk_create([match.incoming for match in matches if match.existing is None])
+    completed = [match for match in matches if match.existing and _complete(match.existing, match.incoming)]
+    ItemAlias.objects.bulk_create(
+        [
+            ItemAlias(key=match.alias, item=match.existing or match.incoming)
+            for match in matches
+            if not match.incoming.imdb_number
+        ],
+        ignore_conflicts=True,
+    )
+    if added or completed:
+        changes.catalogue_changed(at_once=False)
+
+
+def _complete(item: Item, incoming: Item) -> bool:
+    """Fill in what the site lacks. What it has, an editor may have chosen."""
+    missing = [name for name in DETAILS if getattr(incoming, name) and not getattr(item, name)]
+    for name in missing:
+        setattr(item, name, getattr(incoming, name))
+    known = item.search_text.split("\n")
+    names = [incoming.title, *incoming.other_titles.splitlines()]
+    if new_names := [name for name in names if titles.fold(name) not in known]:
+        item.other_titles = "\n".join([*item.other_titles.splitlines(), *new_names])
+        missing += ["other_titles", "search_text"]
+    if missing:
+        item.save(update_fields=missing)
+    return bool(missing)
+
+
+def _link(
+    model: type[models.Model],
+    column: str,
+    links: csr_array,
+    item_ids: np.ndarray,
+    ids: np.ndarray,
+    progress: Progress,
+) -> int:
+    items, targets = item_ids[cell_rows(links)], ids[links.indices]
+    stored = bulk.read_columns(model._default_manager.all(), **{"item_id": np.int64, column: np.int64})
+    new = ~np.isin(bulk.pair_keys(items, targets), bulk.pair_keys(*stored))
+    items, targets = items[new], targets[new]
+    for turn in bulk.turns(len(items)):
+        with transaction.atomic():
+            bulk.insert(model, {"item_id": items[turn], column: targets[turn]}, unique=("item_id", column))
+            changes.catalogue_changed(at_once=False)
+        progress(f"Importing {column.removesuffix('_id')}s", turn.stop, len(items))
+    return len(items)

@@ -1,0 +1,90 @@
+"""The parts of a score, in plain words that state facts: the value's sign says which way each counts."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from recommender.algorithm import Part, Source
+from recommender.dataset import Dataset
+from recommender.profiles import Profiles
+
+NAMED_PARTS = 8
+REST = "other"
+
+
+@dataclass(frozen=True)
+class Reason:
+    source: str
+    value: float
+    text: str
+    tag: str | None = None
+    item: int | None = None
+
+
+class Narrator:
+    """Words for one person's scores."""
+
+    def __init__(self, data: Dataset, profile: Profiles) -> None:
+        self.catalogue = data.catalogue
+        self.stars = dict(zip(profile.ratings.indices.tolist(), profile.ratings.data.tolist(), strict=True))
+        self.liked, self.disliked = (
+            (films @ data.item_tags).toarray()[0] for films in (profile.positives, profile.negatives)
+        )
+
+    def reasons(self, parts: list[Part]) -> list[Reason]:
+        """The largest parts by name, those in favour first, and the rest as one. They add up to the score."""
+        particular = [part for part in parts if part.value and part.source != Source.BASELINE]
+        particular.sort(key=lambda part: -abs(part.value))
+        named, rest = sorted(particular[:NAMED_PARTS], key=lambda part: -part.value), particular[NAMED_PARTS:]
+        reasons = [self._reason(part) for part in named]
+        if rest:
+            text = ngettext("%(count)d smaller reason", "%(count)d smaller reasons", len(rest))
+            reasons.append(Reason(REST, sum(part.value for part in rest), text % {"count": len(rest)}))
+        start = sum((part.value for part in parts if part.source == Source.BASELINE), 0.0)
+        if start or not reasons:
+            reasons.append(self._reason(Part(Source.BASELINE, start)))
+        return reasons
+
+    def _reason(self, part: Part) -> Reason:
+        tag = None if part.tag is None else self.catalogue.tags[part.tag]
+        item = None if part.item is None else int(self.catalogue.ids[part.item])
+        return Reason(part.source.value, part.value, self._text(part), tag, item)
+
+    def _text(self, part: Part) -> str:
+        if part.item is not None:
+            film = {"film": self.catalogue.titles[part.item], "stars": f"{self.stars.get(part.item, 0):g}"}
+            return (
+                _("You gave %(film)s %(stars)s★") if part.item in self.stars else _("You tagged %(film)s")
+            ) % film
+        if part.tag is not None:
+            if part.source == Source.OWN_TAG:
+                return self._own_tag(part.tag)
+            return _("“%(tag)s” comes from raters like you") % {"tag": self.catalogue.tags[part.tag]}
+        if part.source == Source.SIMILAR_RATERS:
+            return _("What raters like you chose")
+        if part.source == Source.POPULARITY:
+            return _("Its popularity with everyone")
+        return _("The starting score, the same for every film")
+
+    def _own_tag(self, tag: int) -> str:
+        liked, disliked = int(self.liked[tag]), int(self.disliked[tag])
+        if liked and disliked:
+            text = ngettext(
+                "“%(tag)s” is on %(liked)d film you liked and %(disliked)d you did not",
+                "“%(tag)s” is on %(liked)d films you liked and %(disliked)d you did not",
+                liked,
+            )
+        elif liked:
+            text = ngettext(
+                "“%(tag)s” is on %(liked)d film you liked", "“%(tag)s” is on %(liked)d films you liked", liked
+            )
+        elif disliked:
+            text = ngettext(
+                "“%(tag)s” is on %(disliked)d film you did not like",
+                "“%(tag)s” is on %(disliked)d films you did not like",
+                disliked,
+            )
+        else:
+            text = _("“%(tag)s” goes with your tags")
+        return text % {"tag": self.catalogue.tags[tag], "liked": liked, "disliked": disliked}

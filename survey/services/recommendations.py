@@ -1,0 +1,80 @@
+"""A person's ranked, explained list, never older than their last rating."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django.utils.translation import get_language
+
+from recommender import registry
+from recommender.dataset import positions
+from survey.models import Item, SiteState, StoredList, User
+from survey.services import scoring, snapshots
+from survey.services.memo import Memo
+from survey.services.reasons import Narrator, Reason
+
+_rankings: Memo[np.ndarray] = Memo(1000)
+_pages: Memo[list["Recommendation"]] = Memo(200)
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    rank: int
+    item: Item
+    score: float
+    reasons: list[Reason]
+
+
+class Recommendations:
+    """Slice it, as a paginator does: only the films in the slice are explained."""
+
+    def __init__(self, user: User, algorithm: str = "") -> None:
+        self.user, self.state = user, SiteState.load()
+        self.algorithm = algorithm or self.state.default_algorithm
+        self.model_type = registry.find(self.algorithm)
+        snapshots.current(self.state)
+        self.entries = _rankings.get(self.stamp, self._rank)
+
+    @property
+    def stamp(self) -> tuple[Any, ...]:
+        """Equal stamps mean equal lists."""
+        state = self.state
+        return self.user.pk, self.user.version, state.snapshot_folder, state.catalogue_changes, self.algorithm
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __getitem__(self, window: slice) -> list[Recommendation]:
+        start, stop, _ = window.indices(len(self))
+        return _pages.get((*self.stamp, get_language(), start, stop), lambda: self._explain(start, stop))
+
+    @cached_property
+    def scene(self) -> scoring.Scene:
+        return scoring.scene(self.state, [self.user.pk])
+
+    def _rank(self) -> np.ndarray:
+        if not self.state.catalogue_is_ahead:
+            stored = StoredList.objects.filter(
+                user=self.user,
+                algorithm=self.algorithm,
+                version=self.user.version,
+                snapshot=self.state.snapshot,
+            )
+            for ranking in stored.values_list("ranking", flat=True):
+                return np.frombuffer(ranking, scoring.ENTRY)
+        return self.scene.lists(self.algorithm)[0]
+
+    def _explain(self, start: int, stop: int) -> list[Recommendation]:
+        snapshot, profile = self.scene.snapshot, self.scene.profiles
+        catalogue, entries = snapshot.data.catalogue, self.entries[start:stop]
+        items = Item.objects.in_bulk(entries["item"].tolist())
+        parts = snapshot.model(self.algorithm).explain(profile, positions(catalogue.ids, entries["item"]))
+        narrator = Narrator(snapshot.data, profile)
+        return [
+            Recommendation(rank, items[item_id], score, narrator.reasons(explained))
+            for rank, ((item_id, score), explained) in enumerate(
+                zip(entries.tolist(), parts, strict=True), start + 1
+            )
+            if item_id in items
+        ]

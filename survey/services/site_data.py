@@ -1,0 +1,104 @@
+"""The database as the library's Dataset: the one place where ids become matrix positions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from django.db.models import QuerySet, Value
+from scipy.sparse import csr_array
+
+from recommender.dataset import Catalogue, Dataset, positions
+from recommender.profiles import Profiles, Taggings, rating_matrix
+from recommender.sparse import incidence
+from survey.models import Genre, GenredItem, Item, Rating, Tag, TaggedItem, Tagging, User
+from survey.services.bulk import read_columns
+
+ID = np.int64
+
+
+def read_site() -> Dataset:
+    """Everything, without a transaction: rows that arrive during the read are left for the next one."""
+    (user_ids,) = read_columns(User.objects.order_by("pk"), id=ID)
+    catalogue = _read_catalogue()
+    profiles, _ = _read_profiles(catalogue, user_ids, Rating.objects.all(), Tagging.objects.all())
+    implicit = profiles.ratings.nnz > 0 and not Rating.objects.exists()
+    return Dataset(catalogue, user_ids, profiles, implicit)
+
+
+def read_people(data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, bool]:
+    """These people (ids ascending) as they are now, and whether `data` has every film that they rated."""
+    ids = np.array(user_ids, ID)
+    ratings, taggings = Rating.objects.filter(user__in=user_ids), Tagging.objects.filter(user__in=user_ids)
+    profiles, complete = _read_profiles(data.catalogue, ids, ratings, taggings)
+    return replace(profiles, training_rows=positions(data.user_ids, ids)), complete
+
+
+def _read_catalogue() -> Catalogue:
+    rows = list(Item.objects.order_by("pk").values_list("pk", "title", "year", "imdb_number", "tmdb_id"))
+    ids = np.array([row[0] for row in rows], ID)
+    genres = list(Genre.objects.values_list("pk", "tag", "name"))
+    keywords = dict(Tag.objects.values_list("pk", "name"))
+    tags = sorted({*keywords.values(), *(tag for _, tag, _ in genres)})
+    tag_positions = {tag: position for position, tag in enumerate(tags)}
+
+    def links(columns: list[np.ndarray], names: dict[int, str]) -> csr_array:
+        items, linked = positions(ids, columns[0]), _tag_columns(columns[1], names, tag_positions)
+        known = (items >= 0) & (linked >= 0)
+        return incidence(items[known], linked[known], (len(ids), len(tags)))
+
+    years, imdb_ids, tmdb_ids = (np.array([row[index] or 0 for row in rows], ID) for index in (2, 3, 4))
+    return Catalogue(
+        ids=ids,
+        titles=[row[1] for row in rows],
+        years=years,
+        imdb_ids=imdb_ids,
+        tmdb_ids=tmdb_ids,
+        page_urls=[""] * len(ids),
+        image_urls=[""] * len(ids),
+        tags=tags,
+        genres=links(
+            read_columns(GenredItem.objects.all(), item_id=ID, genre_id=ID),
+            {pk: tag for pk, tag, _ in genres},
+        ),
+        keywords=links(read_columns(TaggedItem.objects.all(), item_id=ID, tag_id=ID), keywords),
+        genre_names={tag: name for _, tag, name in genres},
+    )
+
+
+def _tag_columns(ids: np.ndarray, names: dict[int, str], tag_positions: dict[str, int]) -> np.ndarray:
+    distinct, repeats = np.unique(ids, return_inverse=True)
+    return np.array([tag_positions.get(names.get(pk, ""), -1) for pk in distinct.tolist()], np.int32)[repeats]
+
+
+def _read_profiles(
+    catalogue: Catalogue, user_ids: np.ndarray, ratings: QuerySet[Rating], taggings: QuerySet[Tagging]
+) -> tuple[Profiles, bool]:
+    columns = {"user_id": ID, "item_id": ID, "stars": np.float32, "timestamp": ID}
+    tagged = _read_taggings(catalogue, user_ids, taggings)
+    rated = read_columns(ratings, **columns)
+    if len(tagged):
+        likes = taggings.filter(user__source__implicit=True).annotate(stars=Value(1.0))
+        rated = [np.concatenate(pair) for pair in zip(rated, read_columns(likes, **columns), strict=True)]
+    users, items, stars, times = rated
+    users, items = positions(user_ids, users), positions(catalogue.ids, items)
+    known = (users >= 0) & (items >= 0)
+    shape = (len(user_ids), len(catalogue))
+    matrix, times = rating_matrix(users[known], items[known], stars[known], times[known], shape)
+    return Profiles(matrix, times, tagged, np.arange(len(user_ids))), bool(known.all())
+
+
+def _read_taggings(catalogue: Catalogue, user_ids: np.ndarray, rows: QuerySet[Tagging]) -> Taggings:
+    users, items, tags, imported, times = read_columns(
+        rows, user_id=ID, item_id=ID, tag_id=ID, imported=bool, timestamp=ID
+    )
+    if not len(users):
+        return Taggings.none()
+    names = dict(Tag.objects.filter(pk__in=rows.values("tag")).values_list("pk", "name"))
+    found = Taggings(
+        positions(user_ids, users),
+        positions(catalogue.ids, items),
+        _tag_columns(tags, names, catalogue.tag_positions),
+        imported,
+        times,
+    )
+    return found.where((found.users >= 0) & (found.items >= 0) & (found.tags >= 0))

@@ -1,0 +1,117 @@
+"""Building, publishing and finding the current snapshot."""
+
+import time
+from contextlib import suppress
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from recommender.algorithms.enriched import Enriched
+from recommender.dataset import Dataset, positions
+from recommender.progress import Progress, silent
+from survey.models import Item, SiteState
+from survey.services import bulk, site_data
+from survey.services.locks import exclusive
+from survey.services.snapshot_files import Snapshot, remove_all_but
+
+DEBOUNCE_SECONDS = 10
+DEBOUNCE_BUILDS = 20  # new ratings alone keep a worker fitting for a twentieth of its time at most
+QUICK_BUILD_SECONDS = 1.0
+
+_mapped: Snapshot | None = None
+
+
+def stored_algorithms(state: SiteState) -> list[str]:
+    """Those whose lists workers store. Any other is fitted when somebody first asks for it."""
+    return list(dict.fromkeys([Enriched.name, state.default_algorithm]))
+
+
+def current(state: SiteState) -> Snapshot:
+    """The snapshot to score with. A missing one is built now, as is one that is outdated and quick to build."""
+    snapshot = published(state)
+    if snapshot is None or (state.catalogue_is_ahead and state.snapshot_seconds < QUICK_BUILD_SECONDS):
+        return with_whole_catalogue(state)
+    return snapshot
+
+
+def with_whole_catalogue(state: SiteState) -> Snapshot:
+    """A snapshot holding every catalogue change that `state` knows of. Brings `state` up to date."""
+    needed = state.catalogue_changes
+    with exclusive("snapshot"):
+        state.refresh_from_db()
+        snapshot = published(state)
+        if snapshot is None or state.snapshot_catalogue_changes < needed:
+            snapshot = _build(state)
+        return snapshot
+
+
+def published(state: SiteState) -> Snapshot | None:
+    global _mapped
+    snapshot = _mapped
+    if snapshot is None or snapshot.folder != state.snapshot_folder or not snapshot.is_intact():
+        snapshot = None
+        with suppress(OSError):
+            snapshot = Snapshot(state.snapshot, state.snapshot_folder)
+        _mapped = snapshot
+    return snapshot
+
+
+def is_due(state: SiteState) -> bool:
+    if state.catalogue_is_ahead or state.snapshot_at is None or published(state) is None:
+        return True
+    age = (timezone.now() - state.snapshot_at).total_seconds()
+    pause = max(DEBOUNCE_SECONDS, DEBOUNCE_BUILDS * state.snapshot_seconds)
+    return state.changes != state.snapshot_changes and age >= pause
+
+
+def rebuild_if_due() -> bool:
+    with exclusive("snapshot", wait=False) as had:
+        state = SiteState.load()
+        if due := had and is_due(state):
+            _build(state)
+        return due
+
+
+def rebuild(progress: Progress = silent) -> Snapshot:
+    with exclusive("snapshot"):
+        return _build(SiteState.load(), progress)
+
+
+def _build(state: SiteState, progress: Progress = silent) -> Snapshot:
+    """`state` was read before the data is, so the snapshot holds at least the changes that it counts."""
+    global _mapped
+    began = time.monotonic()
+    names = stored_algorithms(state)
+    remove_all_but(state.snapshot_folder)
+    progress("Building the snapshot", 0, len(names) + 1)
+    snapshot = Snapshot.create(state.snapshot + 1, site_data.read_site(), state.parameters)
+    for done, name in enumerate(names, 1):
+        progress("Building the snapshot", done, len(names) + 1)
+        snapshot.model(name)
+    _count_ratings(snapshot.data)
+    SiteState.change(
+        snapshot=snapshot.number,
+        snapshot_folder=snapshot.folder,
+        snapshot_changes=state.changes,
+        snapshot_catalogue_changes=state.catalogue_changes,
+        snapshot_at=timezone.now(),
+        snapshot_seconds=time.monotonic() - began,
+        refresh_seen_at=None,
+    )
+    state.refresh_from_db()
+    remove_all_but(snapshot.folder)
+    progress("Building the snapshot", len(names) + 1, len(names) + 1)
+    _mapped = snapshot
+    return snapshot
+
+
+def _count_ratings(data: Dataset) -> None:
+    ids, stored = bulk.read_columns(Item.objects.all(), id=np.int64, rating_count=np.int64)
+    # The extra zero is for films added since, which stand at position -1.
+    counts = np.bincount(data.profiles.ratings.indices, minlength=len(data.catalogue) + 1)
+    counts = counts[positions(data.catalogue.ids, ids)]
+    ids, counts = ids[counts != stored], counts[counts != stored]
+    for turn in bulk.turns(len(ids)):
+        with transaction.atomic():
+            bulk.update(Item, "rating_count", ids[turn], counts[turn])

@@ -1,0 +1,86 @@
+"""Celery tasks. Messages are only hints: the sweep finds in the database whatever was lost."""
+
+import logging
+import time
+from datetime import timedelta
+from typing import Any
+
+from celery import Task, shared_task
+from django.db.models import F
+from django.dispatch import receiver
+from django.utils import timezone
+
+from survey.models import SiteState, User
+from survey.services import changes, refresh, snapshots, taste
+
+# One person's refresh has a queue to itself, so that no rebuild or import holds it up.
+RATERS_QUEUE, BULK_QUEUE = "raters", "bulk"
+SWEEP_SECONDS = 5
+BROKER_REST_SECONDS = 15
+SHARD_PATIENCE = timedelta(seconds=60)
+SWEPT_RATERS = 20
+
+logger = logging.getLogger(__name__)
+_broker_failed_at = -float("inf")
+
+
+@shared_task(queue=RATERS_QUEUE)
+def refresh_rater(user_id: int) -> None:
+    if refresh.refresh([user_id]):
+        for user in User.objects.filter(pk=user_id, source=None, built_version=F("version")):
+            taste.describe(user)
+
+
+@shared_task(queue=BULK_QUEUE)
+def refresh_shard(user_ids: list[int]) -> None:
+    if refresh.refresh(user_ids):
+        SiteState.change(refresh_seen_at=timezone.now())
+
+
+@shared_task(queue=BULK_QUEUE, expires=SWEEP_SECONDS)
+def rebuild_snapshot() -> None:
+    if snapshots.rebuild_if_due():
+        _fan_out(SiteState.load())
+
+
+@shared_task(queue=RATERS_QUEUE, expires=SWEEP_SECONDS)
+def sweep() -> None:
+    SiteState.change(worker_seen_at=timezone.now())
+    state = SiteState.load()
+    if snapshots.is_due(state):
+        send(rebuild_snapshot)
+        return
+    missed = User.objects.filter(source=None, built_version__lt=F("version")).order_by("-last_active")
+    for user_id in missed.values_list("pk", flat=True)[:SWEPT_RATERS]:
+        send(refresh_rater, user_id)
+    if state.refresh_seen_at is None or timezone.now() - state.refresh_seen_at > SHARD_PATIENCE:
+        _fan_out(state)
+
+
+def _fan_out(state: SiteState) -> None:
+    if shards := refresh.stale_shards(state):
+        SiteState.change(refresh_seen_at=timezone.now())
+        for shard in shards:
+            send(refresh_shard, shard)
+
+
+def send(task: Task, *arguments: Any) -> None:
+    """Queue a task if the broker answers. After a failure, rest, so that raters do not each wait for it."""
+    global _broker_failed_at
+    if time.monotonic() - _broker_failed_at < BROKER_REST_SECONDS:
+        return
+    try:
+        task.delay(*arguments)
+    except Exception as error:
+        _broker_failed_at = time.monotonic()
+        logger.warning("The broker did not take %s (%s); the sweep will.", task.name, type(error).__name__)
+
+
+@receiver(changes.rater_is_stale)
+def _on_stale_rater(user_id: int, **_: Any) -> None:
+    send(refresh_rater, user_id)
+
+
+@receiver(changes.snapshot_is_stale)
+def _on_stale_snapshot(**_: Any) -> None:
+    send(rebuild_snapshot)

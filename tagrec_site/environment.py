@@ -1,0 +1,93 @@
+"""Reading settings, so that a bad value stops start-up and names its variable."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import SplitResult, urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+Value = TypeVar("Value")
+
+SQLITE_OPTIONS = {
+    # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 60,
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=FAST",
+}
+
+
+def read(name: str, default: str, parse: Callable[[str], Value], expected: str) -> Value:
+    try:
+        return parse(os.environ.get(name, "").strip() or default)
+    except (ValueError, KeyError):
+        # The value is left out because addresses hold passwords.
+        raise ImproperlyConfigured(f"{name} must be {expected}.") from None
+
+
+def flag(name: str) -> bool:
+    words = {
+        "1": True,
+        "true": True,
+        "yes": True,
+        "on": True,
+        "0": False,
+        "false": False,
+        "no": False,
+        "off": False,
+    }
+    return read(name, "0", lambda text: words[text.lower()], "1 or 0")
+
+
+def number(name: str, default: int, low: int = 1) -> int:
+    def parse(text: str) -> int:
+        if int(text) < low:
+            raise ValueError
+        return int(text)
+
+    return read(name, str(default), parse, f"a whole number from {low} up")
+
+
+def address(name: str, default: str, *schemes: str) -> SplitResult:
+    def parse(text: str) -> SplitResult:
+        parts = urlsplit(text)
+        if text and (parts.scheme not in schemes or parts.port == 0):
+            raise ValueError
+        return parts
+
+    return read(name, default, parse, f"an address starting with {' or '.join(f'{s}://' for s in schemes)}")
+
+
+def database(directory: Path) -> dict[str, Any]:
+    found: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": directory / "tagrec.sqlite3"}
+    if address("DATABASE_URL", "", "postgres", "postgresql", "sqlite").scheme:
+        found = environ.Env.db_url_config(os.environ["DATABASE_URL"].strip())
+    if found["ENGINE"].endswith("sqlite3"):
+        return found | {"OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": None}
+    options = {"connect_timeout": 5} | found.get("OPTIONS", {})
+    return found | {"OPTIONS": options, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def prepare(directory: Path) -> Path:
+    try:
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"TAGREC_DATA_DIR: cannot use {directory}: {error.strerror}.") from None
+    return directory
+
+
+def stored_secret(path: Path) -> str:
+    """The key in that file, made on first use."""
+    if not path.exists():
+        # Linked into place whole, so that processes starting together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return path.read_text().strip()
