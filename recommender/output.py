@@ -1,5 +1,6 @@
 """Writing a result without ever leaving half of it."""
 
+import io
 import os
 import shutil
 import sys
@@ -15,6 +16,8 @@ from recommender.errors import InputError
 def open_output(path: Path | None) -> Iterator[TextIO]:
     """Standard output, or a file that is replaced only when the block succeeds."""
     if path is None or str(path) == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
         return
     try:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _YEAR = re.compile(r"\(((?:18|19|20)\d\d)(?: ?[-–] ?(?:\d{4})?)?\)$")
-_LAST_BRACKET = re.compile(r" \(((?:[^()]|\([^()]*\))+)\)$")
+_LAST_BRACKET = re.compile(r"(?<! [Oo]r) \(((?:[^()]|\([^()]*\))+)\)$")
 _ALSO_KNOWN_AS = re.compile(r"^(?:a\.k\.a\.?|aka) ", re.IGNORECASE)
 _PART_OF_TITLE = re.compile(r"(?:part|vol\.?|volume) \w+|\W*|\d{1,2}", re.IGNORECASE)
 

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -11,7 +12,7 @@ from recommender import registry
 from recommender.algorithm import Algorithm
 from recommender.errors import InputError
 from recommender.output import open_output
-from recommender.progress import Progress, terminal_progress
+from recommender.progress import Progress, silent, terminal_progress
 from recommender.ranking import NO_ITEM, best, blocks, candidate_scores
 from recommender.readers import read_dataset
 
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace) -> None:
     model = registry.create(options.algorithm, **parse_parameters(options.parameters))
     if options.output and options.output.resolve() == options.path.resolve():
         raise InputError(f"--output {options.output} is the data set itself. Choose another file.")
-    with open_output(options.output) as output, terminal_progress() as progress:
+    with open_output(options.output) as output, _progress(output) as progress:
         data = read_dataset(options.path, progress)
         if not len(data.profiles):
             raise InputError(
@@ -65,6 +66,11 @@ def parse_parameters(settings: Iterable[str]) -> dict[str, str]:
             raise InputError(f"--set takes key=value, not '{setting}'.")
         parameters[key] = value
     return parameters
+
+
+def _progress(output: TextIO) -> AbstractContextManager[Progress]:
+    """A bar would overwrite lists that are printed to the terminal."""
+    return nullcontext(silent) if output.isatty() else terminal_progress()
 
 
 def _write_lists(model: Algorithm, top: int, output: TextIO, progress: Progress) -> None:
@@ -90,4 +96,4 @@ def _csv_cells(ids: np.ndarray) -> np.ndarray:
 def _csv_cell(text: str) -> str:
     if text.startswith(("=", "+", "-", "@")) and not text[1:].isdigit():
         text = f"'{text}"  # a spreadsheet would run it as a formula
-    return '"{}"'.format(text.replace('"', '""')) if "," in text or '"' in text else text
+    return '"{}"'.format(text.replace('"', '""')) if set(text) & set(',"\n') else text

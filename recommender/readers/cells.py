@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from recommender.dataset import fold_tag
 from recommender.readers.table import BadCell
@@ -57,14 +58,15 @@ def title(cell: str) -> str:
     return _tidy(_within(cell, MAX_TITLE))
 
 
+@lru_cache(maxsize=1024)  # genre names recur in every cell
 def tag(cell: str) -> str:
     """Folded; "" for an empty cell."""
     return _within(fold_tag(_tidy(cell)), MAX_TAG)
 
 
 def genres(cell: str) -> tuple[str, ...]:
-    """The names as written, from Action|Sci-Fi."""
-    names = (_tidy(name) for name in cell.split("|"))
+    """The names as written, from "Action|Sci-Fi" or "Action, Sci-Fi"."""
+    names = (_tidy(name) for name in re.split(r"\|" if "|" in cell else "[,;]", cell))
     return tuple(name for name in names if tag(name) not in ("", "(no genres listed)"))
 
 

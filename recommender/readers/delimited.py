@@ -42,15 +42,14 @@ def read_table(name: str, data: bytes, required: Sequence[str], optional: Sequen
     for column in wanted:
         if header.keys.count(_key(column)) > 1:
             raise fault(name, header.line, f"there are two columns named {column}")
-    data = data[header.end :].rstrip(b"\r\n") + b"\n"
-    cells = _split(data, header) or _split(_evened(name, data, header), header, evened=True)
-    if cells is None:
+    cells = None if _pads_a_quote(data, header) else _split(data, header)
+    if not (cells := cells or _split(_evened(name, data, header), header)):
         raise InputError(f"{name} has a row that is too long to read.")
     return Table(name, {column: cells[index] for column, index in wanted.items()}, header.line + 1)
 
 
 def _as_utf8(name: str, data: bytes) -> bytes:
-    """The text in UTF-8, with \\n ending its lines."""
+    """The text in UTF-8, with \\n ending every line."""
     fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     if not fits:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
@@ -59,11 +58,13 @@ def _as_utf8(name: str, data: bytes) -> bytes:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if (nul := data.find(b"\0")) >= 0:
         raise fault(name, data.count(b"\n", 0, nul) + 1, "there is a NUL character. Save it as CSV in UTF-8")
-    return data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
+    data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
+    return data if data.endswith(b"\n") else data + b"\n"
 
 
 def _key(column: str) -> str:
-    return re.sub(r"[\W_]", "", column.casefold())
+    """A column's name without case, spacing or plural: "Movie ID" is movieId, and "Genre" is genres."""
+    return re.sub(r"[\W_]", "", column.casefold()).removesuffix("s")
 
 
 def _find_header(name: str, data: bytes, required: Sequence[str]) -> _Header:
@@ -86,15 +87,18 @@ def _find_header(name: str, data: bytes, required: Sequence[str]) -> _Header:
     raise fault(name, nearest, f"there is no column named {' or '.join(missing)}. {needed}")
 
 
-def _split(rows: bytes, header: _Header, evened: bool = False) -> list[pa.ChunkedArray] | None:
+def _pads_a_quote(data: bytes, header: _Header) -> bool:
+    """Arrow keeps the quotes of a cell that has spaces before them."""
+    return b'"' in data and bool(re.search(f'[\\n{header.delimiter}] +"'.encode(), data))
+
+
+def _split(data: bytes, header: _Header) -> list[pa.ChunkedArray] | None:
     """The columns, or None unless every line is one row as wide as the header."""
-    quoted = b'"' in rows
-    if not evened and quoted and re.search(f'(?m)(?:^|[{header.delimiter}]) +"'.encode(), rows):
-        return None
+    quoted = b'"' in data
     names = [str(index) for index in range(len(header.keys))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(rows),
+            pa.BufferReader(pa.py_buffer(data)[header.end :]),
             pyarrow.csv.ReadOptions(column_names=names),
             pyarrow.csv.ParseOptions(
                 delimiter=header.delimiter, newlines_in_values=quoted, ignore_empty_lines=False
@@ -103,18 +107,18 @@ def _split(rows: bytes, header: _Header, evened: bool = False) -> list[pa.Chunke
         )
     except pa.ArrowInvalid:
         return None
-    if quoted and len(table) != rows.count(b"\n"):
+    if quoted and len(table) != data.count(b"\n", header.end):
         return None
     return table.columns
 
 
-def _evened(name: str, rows: bytes, header: _Header) -> bytes:
-    """Rows that Arrow cannot take (ragged, padded before a quote, or on several lines) so that it can.
+def _evened(name: str, data: bytes, header: _Header) -> bytes:
+    """The file with the rows that Arrow cannot take (ragged, padded or on several lines) rewritten.
 
     Each stays on the line where it began.
     """
     width, output = len(header.keys), io.StringIO()
-    lines = rows.decode().split("\n")
+    lines = data[header.end :].decode().split("\n")
     reader = csv.reader((f"{line} " for line in lines), delimiter=header.delimiter, skipinitialspace=True)
     writer = csv.writer(output, delimiter=header.delimiter, lineterminator="\n")
     start = 0
@@ -135,4 +139,4 @@ def _evened(name: str, rows: bytes, header: _Header) -> bytes:
     except csv.Error as error:
         cause = "a double quote is not closed" if '"' in lines[start] else "a cell is too long"
         raise fault(name, header.line + start + 1, cause) from error
-    return output.getvalue().encode()
+    return data[: header.end] + output.getvalue().encode()

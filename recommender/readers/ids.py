@@ -16,7 +16,7 @@ def id_key(written: str) -> str:
 
 
 class Ids:
-    """Distinct ids in ascending order: int64 when all are plain integers, else text in its fullest spelling."""
+    """Distinct ids in ascending order: int64 when all are plain integers, else text at its fullest."""
 
     def __init__(self, written: Iterable[str]) -> None:
         spellings = {id_key(text): text for text in sorted(written, key=len)}

@@ -14,7 +14,8 @@ from recommender.readers.table import BadCell, Column
 _MAX_SECONDS = 10**11
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2})[-/. ]+([0-9]{1,2})[-/. ]+(?:[0-9]{4}|[0-9]{2})\b")
 _CLOCK = re.compile(
-    r"(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([AP])M)?\s*(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$",
+    r"(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([AP])M)?"
+    r"\s*(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
 _PLAIN_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%a %d %b %Y")
@@ -51,6 +52,8 @@ def _moment(cell: str, day_first: bool | None) -> int:
         raise BadCell(_NOT_A_TIME)
     if number := digits(re.sub(r"^([0-9]{9,})[.,][0-9]+$", r"\1", cell)):
         return min(int(number), np.iinfo(np.int64).max)
+    if re.fullmatch(r"[0-9]{5}[.,][0-9]+", cell):
+        raise BadCell("looks like a spreadsheet's day number. Format the column as dates and save it again")
     clock = _CLOCK.search(cell)
     if not clock:
         return _midnight(cell, day_first)
