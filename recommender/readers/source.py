@@ -1,5 +1,6 @@
 """A folder or a zip, as files that are found by name."""
 
+import io
 import lzma
 import os
 import zipfile
@@ -91,7 +92,7 @@ def _walk(top: Path) -> Iterator[File]:
         for name in names:
             path = Path(folder, name)
             if path.is_file():
-                yield File(inside / name, path.stat().st_size, partial(path.open, "rb"))
+                yield File(inside / name, path.stat().st_size, partial(io.FileIO, path))
 
 
 def _members(archive: zipfile.ZipFile) -> Iterator[File]:

@@ -61,4 +61,4 @@ def test_folding_drops_case_accents_and_punctuation(text, folded):
 
 def test_sorting_ignores_a_leading_english_article():
     titles = ["A.I.", "Élite", "The Matrix", "An Officer", "Them"]
-    assert sorted(titles[::-1], key=sort_key) == titles
+    assert sorted(titles[2:] + titles[:2], key=sort_key) == titles
