@@ -4,9 +4,9 @@ import csv
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import pyarrow as pa
 import pyarrow.csv
@@ -117,26 +117,35 @@ def _evened(name: str, data: bytes, header: _Header) -> bytes:
 
     Each stays on the line where it began.
     """
-    width, output = len(header.keys), io.StringIO()
-    lines = data[header.end :].decode().split("\n")
-    reader = csv.reader((f"{line} " for line in lines), delimiter=header.delimiter, skipinitialspace=True)
-    writer = csv.writer(output, delimiter=header.delimiter, lineterminator="\n")
-    start = 0
-    try:
-        for cells in reader:
-            if reader.line_num > start + 1:  # a line break in a cell, unless a stray quote swallowed rows
-                next(csv.reader(lines[start : reader.line_num], delimiter=header.delimiter, strict=True))
-            if "".join(cells[width:]).strip():
-                raise fault(
-                    name,
-                    header.line + start + 1,
-                    f"there are {len(cells)} cells but the header has {width}. "
-                    f"Put double quotes around a cell that holds {header.delimiter!r}",
-                )
-            writer.writerow(cells[:width] + [""] * (width - len(cells)))
-            output.write("\n" * (reader.line_num - start - 1))
-            start = reader.line_num
-    except csv.Error as error:
-        cause = "a double quote is not closed" if '"' in lines[start] else "a cell is too long"
-        raise fault(name, header.line + start + 1, cause) from error
-    return data[: header.end] + output.getvalue().encode()
+    width, delimiter = len(header.keys), header.delimiter
+    output = io.StringIO()
+    writer = csv.writer(output, delimiter=delimiter, lineterminator="\n")
+    lines = io.StringIO(data[header.end :].decode())
+    number = header.line
+    for line in lines:
+        number += 1
+        if '"' not in line and line.count(delimiter) == width - 1:
+            output.write(line)
+            continue
+        try:
+            cells, further_lines = _row(line, lines, delimiter)
+        except csv.Error as error:
+            cause = "a double quote is not closed" if '"' in line else "a cell is too long"
+            raise fault(name, number, cause) from error
+        if "".join(cells[width:]).strip():
+            advice = f"Put double quotes around a cell that holds {delimiter!r}"
+            raise fault(name, number, f"there are {len(cells)} cells but the header has {width}. {advice}")
+        writer.writerow([cell.replace("\n", " ") for cell in cells[:width]] + [""] * (width - len(cells)))
+        output.write("\n" * further_lines)
+        number += further_lines
+    return data[: header.end] + (output.getvalue().encode() or b"\n")  # Arrow refuses no lines at all
+
+
+def _row(first: str, following: Iterator[str], delimiter: str) -> tuple[list[str], int]:
+    """The cells of the row that starts with `first`, and how many of the following lines it took."""
+    cells = next(csv.reader([first], delimiter=delimiter, skipinitialspace=True))
+    if not cells or not cells[-1].endswith("\n"):
+        return cells, 0
+    # A line break in a cell. Strict, so that a stray quote cannot swallow the rows below it.
+    reader = csv.reader(chain([first], following), delimiter=delimiter, skipinitialspace=True, strict=True)
+    return next(reader), reader.line_num - 1
