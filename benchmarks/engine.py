@@ -46,19 +46,29 @@ def rebuild(model: Enriched, profiles: Profiles) -> tuple[list[list[int]], list[
     return lists, users
 
 
-def mine_own(model: Enriched, user: UserModel) -> None:
-    for side in (user.positive, user.negative):
-        mine(model.data.item_tags, side.items, model.config.min_support)
-
-
 def mine_page(model: Enriched, user: UserModel, everyone: list[UserModel]) -> None:
     """The person's patterns, every neighbour's, and those that enrich, with nothing cached."""
     item_tags, min_support = model.data.item_tags, model.config.min_support
-    mine_own(model, user)
     for name, side in vars(user).items():
+        mine(item_tags, side.items, min_support)
         classes = (getattr(everyone[row], name).items for row in side.neighbours)
         theirs = [mine(item_tags, items, min_support).patterns for items in classes]
         enriching(item_tags, side.items, min_support, theirs)
+
+
+def measure_mining(model: Enriched, users: list[UserModel], sample: list[int]) -> None:
+    mine_class = partial(mine, model.data.item_tags, min_support=model.config.min_support)
+    costs = np.array(
+        [[seconds(partial(mine_class, side.items)) for side in vars(user).values()] for user in users]
+    )
+    report("Mining one user's own patterns", costs.sum(axis=1).tolist())
+    page_costs = [
+        costs[row].sum() + costs[user.positive.neighbours, 0].sum() + costs[user.negative.neighbours, 1].sum()
+        for row, user in enumerate(users)
+    ]
+    for label, rows in (("sampled users", sample), ("the 10 costliest users", np.argsort(page_costs)[-10:])):
+        pages = [seconds(partial(mine_page, model, users[row], users)) for row in rows]
+        report(f"Mining a whole page, {label}", pages)
 
 
 def give_up(*_: object) -> None:
@@ -95,14 +105,10 @@ def measure(data: Dataset, sample: list[int], limit: float) -> None:
     lists, users = rebuild(model, data.profiles)
     profiles = (data.profiles.take(np.array([row])) for row in range(people))
     report(f"One user's models and top {TOP}", [seconds(partial(rebuild, model, one)) for one in profiles])
-    report("Mining one user's own patterns", [seconds(partial(mine_own, model, user), 1) for user in users])
-    pages = [seconds(partial(mine_page, model, users[row], users)) for row in sample]
-    report(f"Mining a whole page, {len(sample)} users", pages)
+    measure_mining(model, users, sample)
 
     ours = seconds(lambda: rebuild(Enriched().fit(data), data.profiles))
-    print(
-        f"Fit, then all {people} users' models and top {TOP}: {ours:.2f} s, {ours / people * 1000:.2f} ms a user"
-    )
+    print(f"Fit and rebuild all {people} users: {ours:.2f} s, {ours / people * 1000:.2f} ms a user")
     plain = run_plain(model, sample, limit)
     print(f"Plain pipeline: {len(plain)} of {len(sample)} users finished within {limit:g} s each")
     if plain:

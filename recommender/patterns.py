@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import comb
 from operator import and_
 
@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 from recommender.sparse import cell_rows
 from recommender.support import least_count
 
-MAX_GROUPS = 24  # of tags that sit on exactly the same films, given to FP-growth
-MAX_ITEMSETS = 2_500  # that FP-growth could return if every set were frequent
+MAX_GROUPS = 18  # of tags that sit on exactly the same films, given to FP-growth
+MAX_ITEMSETS = 1_000  # that FP-growth could return if every set were frequent
 MAX_PATTERNS = 300
 
 
@@ -50,15 +50,16 @@ def mine(item_tags: csr_array, items: np.ndarray, min_support: float) -> Pattern
         groups.setdefault(cover, []).append(tag)
     ranked = sorted(groups, key=lambda cover: -cover.bit_count())
 
-    # A single group needs no mining, so even those that FP-growth does not see are listed.
-    found = {*ranked, *_frequent_covers(ranked[:MAX_GROUPS], len(items), least)}
+    # Every group is listed as it stands. FP-growth needs only those that combine into something new.
+    found = set(ranked)
+    combining = (group for group in ranked if _leads_beyond(group, ranked, found, least))
+    found.update(_frequent_covers(list(islice(combining, MAX_GROUPS)), len(items), least))
     listed = sorted(found, key=lambda cover: (-cover.bit_count(), cover))[:MAX_PATTERNS]
     patterns = [Pattern(_closure(cover, groups), cover.bit_count()) for cover in listed]
     patterns.sort(key=lambda pattern: (-pattern.count, -len(pattern.tags), pattern.tags))
 
     # Every closed pattern is reached by adding one group at a time, so one step shows whether any is missing.
-    narrowed = (cover & group for cover in listed for group in ranked)
-    cut = len(found) > len(listed) or any(c not in found and c.bit_count() >= least for c in narrowed)
+    cut = len(found) > len(listed) or any(_leads_beyond(cover, ranked, found, least) for cover in listed)
     return Patterns(patterns, cut, len(items))
 
 
@@ -96,15 +97,17 @@ def _covers(item_tags: csr_array, items: np.ndarray, least: int) -> dict[int, in
     return {tag: int.from_bytes(row, "little") for tag, row in zip(frequent.tolist(), rows, strict=True)}
 
 
+def _leads_beyond(cover: int, groups: list[int], found: set[int], least: int) -> bool:
+    """Whether adding one of the groups gives a frequent cover that is not yet found."""
+    return any((cover & group).bit_count() >= least and cover & group not in found for group in groups)
+
+
 def _closure(cover: int, groups: dict[int, list[int]]) -> tuple[int, ...]:
     return tuple(sorted(tag for group, tags in groups.items() if group & cover == cover for tag in tags))
 
 
 def _frequent_covers(groups: list[int], films: int, least: int) -> Iterable[int]:
     """The covers of the frequent sets of these groups, up to the length that MAX_ITEMSETS allows."""
-    # A group on every film narrows nothing, and one with no frequent pair is in no longer set.
-    groups = [group for group in groups if group.bit_count() < films]
-    groups = [group for group in groups if sum((group & other).bit_count() >= least for other in groups) > 1]
     if not groups:
         return ()
     # Imported late: with pandas they take longer to load than any request takes to answer.

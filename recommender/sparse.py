@@ -58,7 +58,7 @@ def row_columns(matrix: csr_array, row: int) -> np.ndarray:
 
 
 def dense_product(left: csr_array, right: csr_array) -> np.ndarray:
-    """`left @ right` as a float64 array: much quicker than SciPy's sparse product when the result fills in."""
+    """`left @ right` as a float64 array: quicker than SciPy's sparse product when the result fills in."""
     product = np.empty((left.shape[0], right.shape[1]))
     rows, height = cell_rows(left), 32  # a strip this high stays in the processor's cache
     for top in range(0, len(product), height):

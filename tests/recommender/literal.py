@@ -1,4 +1,4 @@
-"""The enriched model straight from its definitions, listing every pattern, and inputs small enough for that."""
+"""The enriched model from its definitions, listing every pattern, and inputs small enough for that."""
 
 import math
 from fractions import Fraction
