@@ -13,7 +13,6 @@ from django.utils import timezone
 from survey.models import SiteState, User
 from survey.services import changes, refresh, snapshots, taste
 
-# One person's refresh has a queue to itself, so that no rebuild or import holds it up.
 RATERS_QUEUE, BULK_QUEUE = "raters", "bulk"
 SWEEP_SECONDS = 5
 BROKER_REST_SECONDS = 15
@@ -24,26 +23,26 @@ logger = logging.getLogger(__name__)
 _broker_failed_at = -float("inf")
 
 
-@shared_task(queue=RATERS_QUEUE)
+@shared_task
 def refresh_rater(user_id: int) -> None:
     if refresh.refresh([user_id]):
         for user in User.objects.filter(pk=user_id, source=None, built_version=F("version")):
             taste.describe(user)
 
 
-@shared_task(queue=BULK_QUEUE)
+@shared_task
 def refresh_shard(user_ids: list[int]) -> None:
     if refresh.refresh(user_ids):
         SiteState.change(refresh_seen_at=timezone.now())
 
 
-@shared_task(queue=BULK_QUEUE, expires=SWEEP_SECONDS)
+@shared_task(expires=SWEEP_SECONDS)
 def rebuild_snapshot() -> None:
     if snapshots.rebuild_if_due():
         _fan_out(SiteState.load())
 
 
-@shared_task(queue=RATERS_QUEUE, expires=SWEEP_SECONDS)
+@shared_task(expires=SWEEP_SECONDS)
 def sweep() -> None:
     SiteState.change(worker_seen_at=timezone.now())
     state = SiteState.load()
@@ -62,6 +61,11 @@ def _fan_out(state: SiteState) -> None:
         SiteState.change(refresh_seen_at=timezone.now())
         for shard in shards:
             send(refresh_shard, shard)
+
+
+def route(name: str, *_: Any, **__: Any) -> dict[str, str]:
+    """Celery's router. One person's refresh has its own queue, so that no rebuild or import holds it up."""
+    return {"queue": RATERS_QUEUE if name in (refresh_rater.name, sweep.name) else BULK_QUEUE}
 
 
 def send(task: Task, *arguments: Any) -> None:

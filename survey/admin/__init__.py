@@ -1,0 +1,9 @@
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from survey.admin import catalogue, people, ratings
+
+__all__ = ["catalogue", "people", "ratings"]
+
+admin.site.site_header = admin.site.site_title = _("tagrec admin")
+admin.site.index_title = _("Manage the site")

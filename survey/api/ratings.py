@@ -43,7 +43,8 @@ class RatingDetail(Endpoint):
 
     def get(self, request: Request, item_id: int) -> Response:
         """Your rating of a film."""
-        return Response(RatingSerializer(get_object_or_404(self.rater.ratings, item=item_id)).data)
+        item = get_object_or_404(Item, pk=item_id)
+        return Response(RatingSerializer(get_object_or_404(self.rater.ratings, item=item)).data)
 
     def put(self, request: Request, item_id: int) -> Response:
         """Rate a film, or change your rating. Your next list reflects it."""

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -24,6 +25,10 @@ class Genre(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.tag = fold_tag(self.name)
         super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        if Genre.objects.filter(tag=fold_tag(self.name)).exclude(pk=self.pk).exists():
+            raise ValidationError({"name": _("That genre already exists.")})
 
 
 class Tag(models.Model):
@@ -68,9 +73,8 @@ class Item(models.Model):
     # Folded here, because neither database ignores accents and SQLite ignores case in ASCII only.
     search_text = models.TextField(editable=False)
     sort_title = models.CharField(max_length=TITLE_LENGTH, editable=False)
-    rating_count = models.PositiveIntegerField(
-        _("ratings"), default=0, editable=False
-    )  # at the last snapshot
+    # As of the last snapshot.
+    rating_count = models.PositiveIntegerField(_("ratings"), default=0, editable=False)
 
     class Meta:
         verbose_name = _("film")

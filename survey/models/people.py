@@ -12,9 +12,8 @@ class RaterSource(models.Model):
 
     name = models.CharField(max_length=200)
     simulated = models.BooleanField(default=False)
-    implicit = models.BooleanField(
-        default=False
-    )  # it had no ratings, so what its people tagged counts as liked
+    # It had no ratings, so what its people tagged counts as liked.
+    implicit = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name

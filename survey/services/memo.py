@@ -8,7 +8,7 @@ Value = TypeVar("Value")
 
 
 class Memo(Generic[Value]):
-    """Recent results in this process. Keys hold every version that a result depends on, so none goes stale."""
+    """Recent results in this process. A key holds every version that its result depends on."""
 
     def __init__(self, size: int) -> None:
         self._results: LRUCache[Hashable, Value] = LRUCache(size)

@@ -95,7 +95,7 @@ def _save(folder: str, file: str, value: Any) -> None:
 
 
 def _path(*parts: str) -> Path:
-    return Path(storages["snapshots"].path("/".join(parts)))
+    return Path(storages["snapshots"].path(Path(*parts).as_posix()))
 
 
 def _signature(path: Path) -> tuple[int, int]:

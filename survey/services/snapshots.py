@@ -28,7 +28,7 @@ def stored_algorithms(state: SiteState) -> list[str]:
 
 
 def current(state: SiteState) -> Snapshot:
-    """The snapshot to score with. A missing one is built now, as is one that is outdated and quick to build."""
+    """The snapshot to score with. It is built now if missing, or if outdated and quick to build."""
     snapshot = published(state)
     if snapshot is None or (state.catalogue_is_ahead and state.snapshot_seconds < QUICK_BUILD_SECONDS):
         return with_whole_catalogue(state)

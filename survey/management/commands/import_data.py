@@ -21,7 +21,7 @@ class Command(SiteCommand):
         parser.add_argument(
             "path",
             metavar="PATH",
-            help=f"a folder or zip; '{STARTER}' for the bundled films; or one to download: {', '.join(DATA_SETS)}",
+            help=f"a folder, a zip, '{STARTER}' (the bundled films), or a download: {', '.join(DATA_SETS)}",
         )
 
     def handle(self, *args: Any, path: str, **options: Any) -> None:

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from survey.services import changes
+
+
+class ReachesTheModels(admin.ModelAdmin):
+    """Every save and deletion marks the recommendations stale, in the same transaction."""
+
+    show_full_result_count = False
+    # What goes with a deleted row, as (model, path to the row). Counted, because there may be millions.
+    dependants: tuple[tuple[Any, str], ...] = ()
+
+    def mark_stale(self, rows: QuerySet[Any]) -> None:
+        changes.catalogue_changed()
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        self.mark_stale(self.model._default_manager.filter(pk=obj.pk))
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.delete_queryset(request, self.model._default_manager.filter(pk=obj.pk))
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        self.mark_stale(queryset)
+        queryset.delete()
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        counts = {self.opts.verbose_name_plural: len(objs)}
+        forbidden = set()
+        for model, path in self.dependants:
+            if count := model.objects.filter(**{f"{path}__in": objs}).count():
+                counts[model._meta.verbose_name_plural] = count
+                if not request.user.has_perm(f"survey.delete_{model._meta.model_name}"):
+                    forbidden.add(model._meta.verbose_name)
+        return [str(row) for row in objs], counts, forbidden, []
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        return super().get_search_results(request, queryset, search_term.replace("\0", " "))

@@ -1,0 +1,35 @@
+import pytest
+
+from survey.models import User
+from survey.services.recommendations import Recommendations
+
+
+@pytest.fixture
+def example_user(films):
+    """The worked example's rater of that number, as the database has them now."""
+    return lambda number: User.objects.get(username__endswith=f":{number}")
+
+
+@pytest.fixture
+def scores():
+    """Someone's whole list now, as {title: score}, best first."""
+
+    def read(user, algorithm=""):
+        listed = Recommendations(User.objects.get(pk=user.pk), algorithm)[:]
+        return {entry.item.title: entry.score for entry in listed}
+
+    return read
+
+
+@pytest.fixture
+def write_data_set(tmp_path):
+    """Writes a folder of CSV files from their text."""
+
+    def write(name="set", **files):
+        folder = tmp_path / name
+        folder.mkdir(parents=True, exist_ok=True)
+        for stem, text in files.items():
+            (folder / f"{stem}.csv").write_text(text)
+        return str(folder)
+
+    return write
