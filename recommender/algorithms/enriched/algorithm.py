@@ -1,7 +1,8 @@
 """`initial` and `enriched` behind the common interface."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -42,7 +43,7 @@ class Initial(Algorithm):
     label = "Your own tags"
     summary = "Films with the tags that recur in what you liked, and without those in what you did not."
     config_type = InitialConfig
-    grid = {"min_support": (0.1, 0.2, 0.3)}
+    grid: ClassVar[Mapping[str, Sequence[float]]] = {"min_support": (0.1, 0.2, 0.3)}
 
     def learn(self) -> None:
         self.tag_items = self.data.item_tags.T.tocsr().astype(np.float64)

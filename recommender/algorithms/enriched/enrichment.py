@@ -42,7 +42,8 @@ class Enrichment:
 
 def gather_community(batches: Iterable[InitialClass], item_tags: csr_array, min_support: float) -> Community:
     """From one class of the training users, given in order."""
-    directions, masses, squares = [], [], []
+    directions, masses = [], []
+    squares: list[np.ndarray] = []
     for batch in batches:
         directions.append(unit_rows(batch.means))
         masses.append(batch.mass)
