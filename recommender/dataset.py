@@ -4,6 +4,7 @@ Everything is addressed by position. Positions follow ascending ids (and tags th
 id first" in a tie is "the lower position first".
 """
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,8 +20,8 @@ from recommender.sparse import binary, incidence
 
 
 def fold_tag(text: str) -> str:
-    """The one spelling of a tag: case-folded, trimmed, single-spaced."""
-    return " ".join(text.casefold().split())
+    """The one spelling of a tag: case-folded, trimmed, single-spaced, with straight apostrophes."""
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).replace("’", "'").split())
 
 
 def positions(ids: np.ndarray, wanted: ArrayLike) -> np.ndarray:

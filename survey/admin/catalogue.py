@@ -43,7 +43,7 @@ class ItemForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
-            self.initial |= {
+            self.initial = dict(self.initial) | {
                 "chosen_genres": self.instance.genres.all(),
                 "chosen_tags": self.instance.tags.all(),
             }
