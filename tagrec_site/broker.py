@@ -1,28 +1,60 @@
-"""The broker used when there is no Redis: messages as files in the data directory."""
+"""The broker used when there is no Redis: a folder for each queue, and a file for each message.
+
+Kombu's own filesystem transport writes messages and routing tables in place, where another process can
+read them half-written, and passes every message through the system's temporary folder.
+"""
 
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
-from kombu.transport import filesystem
-from kombu.utils.json import dumps
+from kombu.transport import virtual
+from kombu.utils.json import dumps, loads
 
 
-class Channel(filesystem.Channel):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        Path(self.data_folder_out).mkdir(parents=True, exist_ok=True)
-
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
-        # Kombu writes a message in place, where a worker can take it while it is still empty.
-        draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}")
+class Channel(virtual.Channel):
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+        draft = self._folder(queue) / f"{time.time_ns()}_{uuid.uuid4()}"
+        draft.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_text(dumps(payload))
-            draft.rename(draft.with_suffix(f".{queue}.msg"))
+            draft.write_text(dumps(message))
+            draft.rename(draft.with_suffix(".msg"))
         finally:
             draft.unlink(missing_ok=True)
 
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for path in self._waiting(queue):
+            # Whoever removes the file has the message. One that a power cut emptied is dropped.
+            with suppress(FileNotFoundError, ValueError):
+                content = path.read_bytes()
+                path.unlink()
+                return loads(content)
+        raise Empty
 
-class Transport(filesystem.Transport):
+    def _size(self, queue: str) -> int:
+        return len(self._waiting(queue))
+
+    def _purge(self, queue: str) -> int:
+        waiting = self._waiting(queue)
+        for path in waiting:
+            path.unlink(missing_ok=True)
+        return len(waiting)
+
+    def _waiting(self, queue: str) -> list[Path]:
+        return sorted(self._folder(queue).glob("*.msg"))
+
+    def _folder(self, queue: str) -> Path:
+        return Path(self.connection.client.transport_options["folder"], queue)
+
+
+class Transport(virtual.Transport):
     Channel = Channel
+    driver_type = driver_name = "filesystem"
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        # Celery acknowledges messages only between these calls, and takes no more until it has.
+        # With its own timeout, a busy worker would stand still for two seconds after every few tasks.
+        super().drain_events(connection, self.polling_interval)

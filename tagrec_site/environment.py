@@ -12,7 +12,12 @@ from urllib.parse import SplitResult, urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from tagrec_site.paths import data_directory
+
 Value = TypeVar("Value")
+
+DEMO_FOLDER = "demo"
+IGNORED_BY_DEMO = ("DATABASE_URL", "REDIS_URL", "TAGREC_URL", "TAGREC_PROXIES", "TAGREC_SECRET_KEY")
 
 SQLITE_OPTIONS = {
     # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
@@ -79,6 +84,13 @@ def prepare(directory: Path) -> Path:
     except OSError as error:
         raise ImproperlyConfigured(f"TAGREC_DATA_DIR: cannot use {directory}: {error.strerror}.") from None
     return directory
+
+
+def switch_to_demo() -> None:
+    """Cut this process off from the real site. Call it before the settings are read."""
+    os.environ["TAGREC_DATA_DIR"] = str(prepare(data_directory()) / DEMO_FOLDER)
+    for name in IGNORED_BY_DEMO:
+        os.environ.pop(name, None)
 
 
 def stored_secret(path: Path) -> str:

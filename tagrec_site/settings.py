@@ -22,6 +22,7 @@ SITE_URL = f"{_url.scheme}://{_url.netloc}"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _url.hostname or "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 PROXIES = env.number("TAGREC_PROXIES", 0, low=0)
+WEB_WORKERS = env.number("TAGREC_WEB_WORKERS", 2)
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _url.scheme == "https"
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
@@ -127,18 +128,13 @@ SPECTACULAR_SETTINGS = {
 
 REDIS_URL = env.address("REDIS_URL", "", "redis", "rediss").geturl()
 QUEUE_DIR = DATA_DIR / "queue"
-CELERY_BROKER_URL = REDIS_URL or "filesystem://"
+CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT = None if REDIS_URL else "tagrec_site.broker:Transport"
 # Sending must fail within a second when Redis is down or frozen: the sweep finds the work later.
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}
     if REDIS_URL
-    else {
-        "data_folder_in": str(QUEUE_DIR / "messages"),
-        "data_folder_out": str(QUEUE_DIR / "messages"),
-        "control_folder": str(QUEUE_DIR / "control"),
-        "polling_interval": 0.05,
-    }
+    else {"folder": str(QUEUE_DIR), "polling_interval": 0.05}
 )
 CELERY_TASK_ROUTES = ["survey.tasks.route"]
 CELERY_TASK_PUBLISH_RETRY = False

@@ -1,0 +1,46 @@
+"""Running the whole site, for `serve` and `demo`."""
+
+import os
+import socket
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from recommender.output import replacing
+from tagrec_site import web, workers
+from tagrec_site.supervisor import Job, Supervisor
+
+LOOPBACK = "127.0.0.1"
+PORT = 8000
+
+
+def adopt_address(host: str, listener: socket.socket) -> str:
+    """Answer at the address that is listened on, note it for other commands' links, and return it."""
+    if is_everywhere(listener):
+        host = "::1" if listener.family == socket.AF_INET6 else LOOPBACK
+    name = f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{listener.getsockname()[1]}"
+    with replacing(settings.ADDRESS_FILE) as draft:
+        draft.write_text(address)
+    settings.ALLOWED_HOSTS.append(name)
+    if not has_public_address():
+        settings.SITE_URL, settings.CSRF_TRUSTED_ORIGINS = address, [address]
+    return address
+
+
+def has_public_address() -> bool:
+    return bool(urlsplit(os.environ.get("TAGREC_URL", "").strip()).netloc)
+
+
+def is_everywhere(listener: socket.socket) -> bool:
+    return ip_address(listener.getsockname()[0]).is_unspecified
+
+
+def run(listener: socket.socket, greeting: list[str]) -> None:
+    """Serve until told to stop. Without Redis no other process can be the worker, so this one is."""
+    web.warm_up()
+    jobs: dict[str, Job] = {"web server": lambda: web.Server(listener).run()}
+    if not settings.REDIS_URL:
+        jobs |= workers.jobs()
+    Supervisor(jobs).run(started=lambda: print(*greeting, "Ctrl-C stops it.", sep="\n", flush=True))
