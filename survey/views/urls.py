@@ -1,9 +1,16 @@
-from django.contrib.auth.views import PasswordResetConfirmView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from survey.views import health
+from survey.views import accounts, films, health, recommendations, taste
 
 urlpatterns = [
+    path("", films.home, name="home"),
+    path("films/", films.survey, name="survey"),
+    path("films/<int:item_id>/rate/", films.rate, name="rate"),
+    path("model/", taste.my_model, name="my-model"),
+    path("recommendations/", recommendations.recommendations, name="recommendations"),
+    path("login/", accounts.LogIn.as_view(), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("password/set/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
     path("healthz", health.healthz, name="healthz"),
-    path("password/set/<uidb64>/<token>/", PasswordResetConfirmView.as_view(), name="set-password"),
 ]

@@ -1,0 +1,73 @@
+// Brings the recommendations up to date after each rating. A film rated here keeps its row, and its place
+// on the screen, so that the rating can be corrected; the rest of the list changes around it.
+
+const FLASH_MS = 2500;
+const list = document.querySelector(".picks");
+const status = document.getElementById("picks-status");
+let newest = 0;
+let flashTimer;
+
+async function refresh({ detail }) {
+  const turn = ++newest;
+  const row = document.getElementById(`film-${detail.item}`);
+  if (row) {
+    row.classList.toggle("rated", detail.stars !== null);
+    showRank(row, detail.stars === null ? "–" : "✓");
+  }
+  const fresh = await fetchList().catch(() => null);
+  if (turn !== newest) return;
+  if (fresh) keepingPlace(row, () => merge(fresh));
+  status.textContent = fresh ? list.dataset.updated : list.dataset.stale;
+  clearTimeout(flashTimer);
+  if (fresh) flashTimer = setTimeout(() => status.replaceChildren(), FLASH_MS);
+}
+
+async function fetchList() {
+  const response = await fetch(location.href, { redirect: "error" });
+  if (!response.ok) return null;
+  return [...new DOMParser().parseFromString(await response.text(), "text/html").querySelectorAll(".pick")];
+}
+
+const isHeld = (row) => row.querySelector(".stars[data-state]") || row.contains(document.activeElement);
+
+function merge(fresh) {
+  const old = [...list.children];
+  const held = new Set(old.filter(isHeld));
+  const arriving = [];
+  for (const row of fresh) {
+    const before = document.getElementById(row.id);
+    if (held.has(before)) {
+      before.dataset.rank = row.dataset.rank;
+      if (!before.matches(".rated")) showRank(before, row.dataset.rank);
+    } else {
+      markMove(row, before);
+      arriving.push(row);
+    }
+  }
+  // Held rows are never detached, which would drop the focus.
+  for (const row of old) if (!held.has(row)) row.replaceWith(...arriving.splice(0, 1));
+  list.append(...arriving);
+  document.getElementById("nothing-rated")?.remove();
+}
+
+function markMove(row, before) {
+  const rise = before ? before.dataset.rank - row.dataset.rank : null;
+  row.querySelector("details").open = before?.querySelector("details").open ?? false;
+  if (rise === 0) return;
+  row.classList.add("moved");
+  row.querySelector(".rank").dataset.move = before ? `${rise > 0 ? "↑" : "↓"}${Math.abs(rise)}` : list.dataset.new;
+}
+
+function showRank(row, text) {
+  const rank = row.querySelector(".rank");
+  rank.textContent = text;
+  delete rank.dataset.move;
+}
+
+function keepingPlace(row, change) {
+  const top = row?.getBoundingClientRect().top;
+  change();
+  if (row?.isConnected) scrollBy(0, row.getBoundingClientRect().top - top);
+}
+
+if (list) document.addEventListener("rating:saved", refresh);

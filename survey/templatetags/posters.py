@@ -1,0 +1,62 @@
+"""A film's poster. The card is drawn from the title and year alone, so it is the same on every site."""
+
+import textwrap
+from functools import lru_cache
+from random import Random
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from survey.models import Item
+from survey.templatetags.poster_art import COMPOSITIONS
+
+register = template.Library()
+
+# These mirror static/css/poster.css. Lengths are in hundredths of the poster's width.
+PALETTES = 18
+LETTER_WIDTHS = {"serif": 0.56, "caps": 0.76, "sans": 0.58, "italic": 0.52}  # in ems, on the wide side
+SIZES = (17, 14, 12, 10, 8, 7)
+TITLE_WIDTH, TITLE_HEIGHT, LINE_HEIGHT = 84, 33, 1.05
+LONGEST_TITLE = 76
+
+
+@register.simple_tag
+def poster(item: Item) -> SafeString:
+    """Decoration: the title must also stand beside it as text. An image covers the card once it loads."""
+    return _poster(item.title, item.year, item.image_url)
+
+
+@register.simple_tag
+def title_card(words: str) -> SafeString:
+    return _poster(str(words), None, "")
+
+
+def title_size(title: str, face: str) -> int:
+    """The largest size at which the title fits with no word broken."""
+    for size in SIZES:
+        letters = int(TITLE_WIDTH / (size * LETTER_WIDTHS[face]))
+        lines = textwrap.wrap(title, letters, break_long_words=False)
+        if len(lines) * size * LINE_HEIGHT <= TITLE_HEIGHT and all(len(line) <= letters for line in lines):
+            return size
+    return SIZES[-1]
+
+
+@lru_cache(maxsize=4096)
+def _poster(title: str, year: int | None, image_url: str) -> SafeString:
+    dice = Random(f"{title} {year}")
+    if len(title) > LONGEST_TITLE:
+        title = title[:LONGEST_TITLE].rsplit(" ", 1)[0] + "…"
+    palette, face = dice.randrange(PALETTES), dice.choice(list(LETTER_WIDTHS))
+    if face == "caps" and title_size(title, face) < 10:
+        face = "serif"
+    mirrored = " mirrored" if dice.random() < 0.5 else ""
+    image = '<img src="{}" alt="" loading="lazy" referrerpolicy="no-referrer">'
+    return format_html(
+        '<div class="poster palette-{} face-{} size-{}{}" aria-hidden="true">'
+        '<svg viewBox="0 0 100 100">{}</svg><b>{}</b><i>{}</i>{}</div>',
+        *(palette, face, title_size(title, face), mirrored),
+        mark_safe("".join(dice.choice(COMPOSITIONS)(dice))),
+        *(title, year or ""),
+        format_html(image, image_url) if image_url else "",
+    )

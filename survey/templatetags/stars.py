@@ -1,0 +1,54 @@
+"""The rating widget. static/js/stars.js enhances it."""
+
+from functools import lru_cache
+
+from django import template
+from django.template import RequestContext
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language, gettext, ngettext
+from django.utils.translation import gettext_lazy as _
+
+from survey.models import Item
+
+register = template.Library()
+
+WORDS = {1: _("Awful"), 2: _("Poor"), 3: _("Fair"), 4: _("Good"), 5: _("Excellent")}
+
+
+@register.simple_tag(takes_context=True)
+def stars(context: RequestContext, item: Item, value: float | None = None) -> SafeString:
+    return format_html(
+        '<form class="stars" method="post" action="{}" data-item="{}" data-stars="{}">'
+        '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+        '<input type="hidden" name="next" value="{}">'
+        '<div role="group" aria-label="{}">{}</div></form>',
+        reverse("rate", args=[item.pk]),
+        item.pk,
+        f"{value:g}" if value else "",
+        context["csrf_token"],
+        context.request.get_full_path(),
+        gettext("Your rating of %(film)s") % {"film": item},
+        _controls(value or 0, get_language()),
+    )
+
+
+@lru_cache(maxsize=256)
+def _controls(value: float, language: str) -> SafeString:
+    """The same for every film, so a page of them renders it once or twice."""
+    buttons = [
+        {
+            "value": number,
+            "word": word,
+            "name": ngettext("%(count)d star: %(word)s", "%(count)d stars: %(word)s", number)
+            % {"count": number, "word": word},
+            "fill": "full" if value >= number else "half" if value > number - 1 else "",
+            "pressed": value == number,
+        }
+        for number, word in WORDS.items()
+    ]
+    halves = gettext("%(stars)s stars") % {"stars": f"{value:g}"} if value else ""
+    caption = WORDS[int(value)] if value in WORDS else halves
+    return render_to_string("parts/star_controls.html", {"buttons": buttons, "caption": caption})
