@@ -43,7 +43,7 @@ def with_simulated_raters(data: Dataset, raters: int, seed: int = 0) -> Dataset:
 
 
 def _liking(data: Dataset, raters: int, random: np.random.Generator) -> np.ndarray:
-    """Raters × films, in standard deviations: tags shared with their favourites, less with their pet hates."""
+    """Raters × films, in standard deviations: tags shared with favourites, less those with pet hates."""
     tags = data.item_tags.astype(np.float64)
     chosen = random.integers(len(data.catalogue), size=(raters, FAVOURITES + PET_HATES))
     signs = [1.0] * FAVOURITES + [-1.0] * PET_HATES

@@ -30,7 +30,7 @@ class Command(SiteCommand):
                 greeting.append(f"Its public address is {settings.SITE_URL}/")
             elif serving.is_everywhere(listener):
                 greeting.append(
-                    "Other machines are refused until TAGREC_URL is set to the address that people will type, "
+                    "Other machines are refused until TAGREC_URL is the address that people will type, "
                     f"such as TAGREC_URL=http://films.example.org:{listener.getsockname()[1]}"
                 )
             if settings.REDIS_URL:

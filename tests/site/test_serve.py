@@ -1,0 +1,83 @@
+import signal
+import socket
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.site.installation import Visitor
+from tests.site.processes import is_alive, wait_for
+
+
+def test_a_first_run_leads_to_a_rating_that_its_own_worker_picks_up(site):
+    server = site.serve()
+    assert server.address.startswith("http://127.0.0.1:")
+    assert "tagrec add_user NAME --admin" in server.output
+    assert "tagrec import_data starter" in server.output
+    assert site.query("SELECT id FROM survey_user") == []
+    greeting = server.output
+
+    assert site.run("add_user", "owner", "--admin").stdout.split()[-1].startswith(server.address + "/")
+    site.run("import_data", "starter")
+    rater = Visitor(server.address, site.run("token", "owner").stdout.split()[-1])
+    film = rater.results("items")[0]["id"]
+    rater.rate(film, 5)
+    site.wait_for_worker("owner")
+    assert film not in rater.recommended() != []
+
+    family = server.children(recursive=True)
+    assert server.stop() == 0
+    wait_for(lambda: not any(map(is_alive, family)))
+    assert server.output == greeting
+    assert "To finish setting up" not in site.serve().output
+
+
+def test_dead_children_are_replaced_and_a_killed_parent_leaves_none(site):
+    server = site.serve()
+    assert "ok" in Visitor(server.address).fetch("/healthz")
+    children, family = server.children(), server.children(recursive=True)
+    for child in children:
+        child.kill()
+    wait_for(lambda: not any(map(is_alive, family)))
+    wait_for(lambda: sum(map(is_alive, server.children())) == len(children))
+    assert "ok" in Visitor(server.address).fetch("/healthz")
+    (last_sweep,) = site.query("SELECT max(worker_seen_at) FROM survey_sitestate")
+    wait_for(lambda: site.query("SELECT max(worker_seen_at) FROM survey_sitestate") != [last_sweep])
+
+    family = server.children(recursive=True)
+    server.stop(signal.SIGKILL)
+    wait_for(lambda: not any(map(is_alive, family)))
+    again = site.start("serve", "--port", urlsplit(server.address).port)
+    assert "ok" in Visitor(server.address).fetch("/healthz")
+    assert again.stop(signal.SIGINT) == 0
+
+
+def test_a_busy_port_is_reported_in_one_line(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = site.run("serve", "--port", taken.getsockname()[1], check=False)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert "already in use" in line
+
+
+def test_it_answers_to_the_host_that_it_was_given_and_to_no_other(site):
+    try:
+        socket.create_server(("127.0.0.2", 0)).close()
+    except OSError:
+        pytest.skip("this system has only one loopback address")
+    visitor = Visitor(site.serve("--host", "127.0.0.2").address)
+    assert visitor.address.startswith("http://127.0.0.2:")
+    assert "ok" in visitor.fetch("/healthz")
+    with pytest.raises(HTTPError, match="400"):
+        visitor.fetch("/healthz", headers={"Host": "films.example.org"})
+
+
+@pytest.mark.parametrize(("proxies", "scheme"), [("0", "http"), ("1", "https")])
+def test_forwarded_headers_count_only_behind_a_declared_proxy(site, proxies, scheme):
+    site.env["TAGREC_PROXIES"] = proxies
+    site.run("import_data", "starter")
+    token = site.token_of_new_rater()
+    page = Visitor(site.serve().address, token).fetch(
+        "/api/v1/items/", headers={"X-Forwarded-Proto": "https"}
+    )
+    assert f'"next":"{scheme}://' in page
