@@ -54,7 +54,7 @@ class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "filesystem"
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, *args: Any, **kwargs: Any) -> None:
         # Celery acknowledges messages only between these calls, and takes no more until it has.
         # With its own timeout, a busy worker would stand still for two seconds after every few tasks.
-        super().drain_events(connection, self.polling_interval)
+        super().drain_events(connection, timeout=self.polling_interval)

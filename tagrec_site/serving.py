@@ -1,11 +1,13 @@
-"""Running the whole site, for `serve` and `demo`."""
+"""Running the whole site, and what `serve`, `demo` and `worker` share."""
 
 import os
 import socket
+from importlib import import_module
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.urls import reverse
 
 from recommender.output import replacing
 from tagrec_site import web, workers
@@ -37,9 +39,15 @@ def is_everywhere(listener: socket.socket) -> bool:
     return ip_address(listener.getsockname()[0]).is_unspecified
 
 
+def warm_up() -> None:
+    """Load once, before forking, what every process would otherwise load during its first request or task."""
+    reverse("healthz")
+    import_module("mlxtend.frequent_patterns")
+
+
 def run(listener: socket.socket, greeting: list[str]) -> None:
     """Serve until told to stop. Without Redis no other process can be the worker, so this one is."""
-    web.warm_up()
+    warm_up()
     jobs: dict[str, Job] = {"web server": lambda: web.Server(listener).run()}
     if not settings.REDIS_URL:
         jobs |= workers.jobs()

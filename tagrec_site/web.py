@@ -2,12 +2,10 @@
 
 import os
 import socket
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 from threadpoolctl import threadpool_limits
 
@@ -31,12 +29,6 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise InputError(f"Cannot listen on {host} port {port}: {cause}. Try another --port.") from None
-
-
-def warm_up() -> None:
-    """Load once, before forking, what every process would otherwise load during its first request."""
-    reverse("healthz")
-    import_module("mlxtend.frequent_patterns")
 
 
 class Server(BaseApplication):

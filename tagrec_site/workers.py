@@ -1,5 +1,6 @@
 """The two Celery workers, as jobs for the supervisor."""
 
+import logging
 import os
 import socket
 import sys
@@ -10,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from celery.exceptions import SecurityWarning
+from django.db import OperationalError
 from threadpoolctl import threadpool_limits
 
 from survey import tasks
@@ -42,12 +44,20 @@ def _schedule_sweeps() -> None:
         time.sleep(tasks.SWEEP_SECONDS)
 
 
+def _shorten_outage(record: logging.LogRecord) -> bool:
+    """While the database is away every sweep fails, and the message says all that the traceback would."""
+    if record.exc_info and isinstance(record.exc_info[1], OperationalError):
+        record.exc_info = None
+    return True
+
+
 def _work(queue: str, **options: Any) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # they concern pages
     # Containers run as root, and the danger there is pickled messages, which are refused.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # Even a quiet worker announces its shutdown here. Logs go to standard error.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    logging.getLogger("celery.app.trace").addFilter(_shorten_outage)
     app.Worker(
         hostname=f"{queue}.{os.getpid()}@{socket.gethostname()}",
         queues=[queue],

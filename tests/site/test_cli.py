@@ -57,10 +57,10 @@ def test_a_mistake_gets_one_line(site, env, arguments, cause):
     assert cause in line
 
 
-def test_a_closed_pipe_gets_one_line(site, data_set):
+def test_a_closed_pipe_gets_one_line(site):
     reader, writer = os.pipe()
     os.close(reader)
-    command = [*site.program, "recommend", data_set]
+    command = [*site.program, "add_user", "rater"]
     done = subprocess.run(command, env=site.env, stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, "tagrec: the output was closed before the end.\n")

@@ -14,12 +14,15 @@ def test_ratings_reach_a_worker_on_postgres_and_redis_also_after_restarts(site, 
     assert worker.output == "The worker is running. Ctrl-C stops it.\n"
 
     for service, film in zip([postgres, redis], films[1:], strict=False):
+        heard = worker.output
         service.stop()
+        wait_for(lambda heard=heard: worker.output != heard)
         service.start()
         rater.rate(film, 2)
         site.wait_for_worker()
     assert rater.ratings() == {films[0]: 5, films[1]: 2, films[2]: 2}
     assert worker.stop() == 0
+    assert "Traceback" not in worker.output
 
 
 def test_ratings_are_saved_and_listed_with_redis_frozen_or_down(site, redis):

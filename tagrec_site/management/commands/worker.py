@@ -3,7 +3,7 @@ from typing import Any
 
 from recommender.errors import InputError
 from survey.management.base import SiteCommand
-from tagrec_site import workers
+from tagrec_site import serving, workers
 from tagrec_site.supervisor import Supervisor
 
 
@@ -22,5 +22,6 @@ class Command(SiteCommand):
     def handle(self, *args: Any, concurrency: int, **options: Any) -> None:
         if concurrency < 1:
             raise InputError(f"--concurrency must be 1 or more, not {concurrency}.")
+        serving.warm_up()
         supervisor = Supervisor(workers.jobs(concurrency))
         supervisor.run(started=lambda: print("The worker is running. Ctrl-C stops it.", flush=True))
