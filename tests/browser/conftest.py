@@ -1,0 +1,60 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+REPORT_VIOLATIONS = (
+    "addEventListener('securitypolicyviolation', (event) => console.error('CSP', event.violatedDirective))"
+)
+expect.set_options(timeout=15_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def expected_errors():
+    """Add words here to let console errors that hold them pass. Any other fails the test."""
+    return []
+
+
+@pytest.fixture
+def open_site(browser, live_server, transactional_db, rater, expected_errors):
+    """open_site(path, **context options) logs in as `rater` and gives the page."""
+    contexts, errors = [], []
+
+    def open_site(path="/films/", **options):
+        contexts.append(browser.new_context(base_url=live_server.url, **options))
+        page = contexts[-1].new_page()
+        page.add_init_script(REPORT_VIOLATIONS)
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.goto(path)
+        log_in(page)
+        return page
+
+    yield open_site
+    for context in contexts:
+        context.close()
+    assert [error for error in errors if not any(words in error for words in expected_errors)] == []
+
+
+def log_in(page):
+    page.get_by_label("Username").fill("rater")
+    page.get_by_label("Password").fill("a long password")
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url(lambda url: "/login/" not in url)
+
+
+def star(card, number):
+    return card.get_by_role("button", name=f"{number} star")
+
+
+def expect_saved(card, stars):
+    expect(card.locator(f'.stars[data-state="saved"][data-stars="{stars}"]')).to_be_attached()
