@@ -7,6 +7,7 @@ const CAUSES = { 401: "session", 403: "session", 404: "gone" };
 
 export class Saver {
   #unsaved = new Map(); // film id -> { stars, at, cause }; stars is null to clear
+  #confirmed = new Map(); // film id -> { stars, savedAt }
   #inFlight = new Map(); // film id -> the choice being sent
 
   // report(film id, stars, state) hears "saving", then "saved" or "failed".
@@ -33,8 +34,10 @@ export class Saver {
   }
 
   resume() {
-    for (const [item, { stars, at }] of this.#recall()) {
-      if (Date.now() - at < RESUME_WITHIN_MS) this.save(item, stars, at);
+    for (const [item, { stars, at, savedAt }] of this.#recall()) {
+      // Confirmed while this page was on its way, so the server may have drawn it without the rating.
+      if (savedAt >= Math.floor(performance.timeOrigin)) this.report(item, stars, "saved");
+      else if (!savedAt && Date.now() - at < RESUME_WITHIN_MS) this.save(item, stars, at);
     }
   }
 
@@ -45,7 +48,10 @@ export class Saver {
     this.#inFlight.delete(item);
     if (this.#unsaved.get(item) !== choice) return this.#send(item);
     if (cause) choice.cause = cause;
-    else this.#unsaved.delete(item);
+    else {
+      this.#unsaved.delete(item);
+      this.#confirmed.set(item, { stars: choice.stars, savedAt: Date.now() });
+    }
     this.#remember();
     this.report(item, choice.stars, cause ? "failed" : "saved");
   }
@@ -79,7 +85,7 @@ export class Saver {
   #remember() {
     const worthResending = [...this.#unsaved].filter(([, choice]) => choice.cause !== "gone");
     try {
-      sessionStorage.setItem(this.key, JSON.stringify(worthResending));
+      sessionStorage.setItem(this.key, JSON.stringify([...new Map([...this.#confirmed, ...worthResending])]));
     } catch {
       // Storage is blocked: saving works all the same.
     }

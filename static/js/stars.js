@@ -80,4 +80,5 @@ const dropBroken = (image) => image.matches?.(".poster img") && image.remove();
 document.addEventListener("error", ({ target }) => dropBroken(target), true);
 for (const image of document.images) if (image.complete && !image.naturalWidth) dropBroken(image);
 
-saver.resume();
+// After every page script has had its chance to listen for "rating:saved".
+document.addEventListener("DOMContentLoaded", () => saver.resume());

@@ -105,8 +105,7 @@ def test_the_last_choice_survives_leaving_the_page(card, rater):
         location.href = "/films/?left";
     }""")
     card.page.wait_for_url("**left")
-    card.page.wait_for_function("() => sessionStorage.getItem(sessionStorage.key(0)) === '[]'")
-    expect(star(card, 5)).to_have_attribute("aria-pressed", "true")
+    expect_saved(card, 5)
     assert rater.ratings.get().stars == 5
 
 
