@@ -84,8 +84,8 @@ def test_recommendations_follow_ratings_and_explain_themselves(api, films):
     api.put(f"{API}/ratings/{films[1].pk}/", {"stars": 5})
     api.put(f"{API}/ratings/{films[4].pk}/", {"stars": 1})
     best = api.get(f"{API}/recommendations/?algorithm=initial").json()["results"][0]
-    assert (best["rank"], best["item"]["id"]) == (1, films[8].pk)
-    assert {"action", "space"} <= {reason["tag"] for reason in best["reasons"]}
+    assert (best["rank"], best["item"]["id"]) == (1, films[3].pk)
+    assert {"robot", "space"} <= {reason["tag"] for reason in best["reasons"]}
     assert sum(reason["value"] for reason in best["reasons"]) == pytest.approx(best["score"])
 
 
