@@ -2,6 +2,7 @@
 
 import os
 import socket
+from argparse import ArgumentParser
 from importlib import import_module
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -15,6 +16,12 @@ from tagrec_site.supervisor import Job, Supervisor
 
 LOOPBACK = "127.0.0.1"
 PORT = 8000
+
+
+def add_port_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=int, default=PORT, metavar="N", help="default: %(default)s; 0 picks a free one"
+    )
 
 
 def adopt_address(host: str, listener: socket.socket) -> str:

@@ -22,13 +22,7 @@ class Command(SiteCommand):
     help = "Serve a site of its own on this machine, with the bundled films and simulated raters."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--port",
-            type=int,
-            default=serving.PORT,
-            metavar="N",
-            help="default: %(default)s; 0 picks a free one",
-        )
+        serving.add_port_option(parser)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if settings.DATA_DIR.name != DEMO_FOLDER:

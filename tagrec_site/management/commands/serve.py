@@ -13,13 +13,7 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default=serving.LOOPBACK, metavar="H", help="default: %(default)s")
-        parser.add_argument(
-            "--port",
-            type=int,
-            default=serving.PORT,
-            metavar="N",
-            help="default: %(default)s; 0 picks a free one",
-        )
+        serving.add_port_option(parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         host = host.strip("[]")
