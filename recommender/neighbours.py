@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, TIE_DECIMALS, Ranking, best
+from recommender.sparse import as_float64, dense_product, unit_rows
 
 
 def ranked_neighbours(similarity: np.ndarray, profiles: Profiles, count: int) -> Ranking:
@@ -23,3 +24,13 @@ def neighbourhood(similarity: np.ndarray, profiles: Profiles, count: int) -> csr
     found = ranked.items != NO_ITEM
     people = np.nonzero(found)[0].astype(np.int32)
     return csr_array((ranked.scores[found], (people, ranked.items[found])), shape=similarity.shape)
+
+
+def rater_directions(training: Profiles) -> csr_array:
+    """Items × training users: each user's ratings scaled to length 1."""
+    return unit_rows(as_float64(training.ratings)).T.tocsr()
+
+
+def rating_cosine(profiles: Profiles, directions: csr_array) -> np.ndarray:
+    """People × training users."""
+    return dense_product(unit_rows(as_float64(profiles.ratings)), directions)

@@ -1,20 +1,32 @@
 """Every algorithm by name, for the site, the commands and the evaluation alike."""
 
+from importlib.metadata import entry_points
+from importlib.util import find_spec
 from typing import Any
 
 from recommender.algorithm import Algorithm
+from recommender.algorithms.als import Als
+from recommender.algorithms.ease import Ease
 from recommender.algorithms.enriched import Enriched, Initial
+from recommender.algorithms.item_based import ItemKnn
 from recommender.algorithms.popular import Popular
+from recommender.algorithms.user_based import UserKnn
+from recommender.algorithms.vector import Vector
 from recommender.errors import InputError
 
 DEFAULT = Enriched.name
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
-    algorithm.name: algorithm for algorithm in (Enriched, Initial, Popular)
+    algorithm.name: algorithm for algorithm in (Enriched, Initial, Popular, UserKnn, ItemKnn, Vector, Ease)
 }
+if find_spec("implicit"):
+    ALGORITHMS[Als.name] = Als
+ALGORITHMS |= {plugin.load().name: plugin.load() for plugin in entry_points(group="tagrec.algorithms")}
 
 
 def find(name: str) -> type[Algorithm]:
+    if name == Als.name and name not in ALGORITHMS:
+        raise InputError("als needs the implicit library. Install it with: pip install implicit")
     if name not in ALGORITHMS:
         raise InputError(f"Unknown algorithm '{name}'. Choose from: {', '.join(ALGORITHMS)}.")
     return ALGORITHMS[name]

@@ -69,3 +69,16 @@ def dense_product(left: csr_array, right: csr_array) -> np.ndarray:
         factors[columns, rows[cells] - top] = left.data[cells]
         strip[:] = (right[used].T @ factors).T
     return product
+
+
+def idf(matrix: csr_array) -> np.ndarray:
+    """For each column, ln((1 + rows) / (1 + the rows that store it))."""
+    return np.log((1 + matrix.shape[0]) / (1 + np.bincount(matrix.indices, minlength=matrix.shape[1])))
+
+
+def scale_columns(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    return with_values(matrix, matrix.data * factors[matrix.indices])
+
+
+def as_float64(matrix: csr_array) -> csr_array:
+    return with_values(matrix, matrix.data.astype(np.float64))

@@ -10,10 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms.enriched.bayes import log_odds, log_prior
-from recommender.algorithms.enriched.enrichment import Enrichment, enrich, gather_community
+from recommender.algorithms.enriched.enrichment import Enrichment, class_neighbours, enrich, gather_community
 from recommender.algorithms.enriched.user_model import UserModel, class_model
 from recommender.algorithms.enriched.weights import InitialClass, TagWeights, initial_classes, tag_weights
 from recommender.config import Config, parameter
+from recommender.neighbours import ranked_neighbours, rater_directions, rating_cosine
 from recommender.profiles import Profiles
 from recommender.ranking import blocks
 from recommender.sparse import dense_product, row_columns
@@ -31,6 +32,11 @@ class InitialConfig(Config):
 @dataclass(frozen=True)
 class EnrichedConfig(InitialConfig):
     neighbours: int = parameter(40, "Similar raters who may add tags to each class", low=1)
+    similarity: str = parameter(
+        "classes",
+        "A neighbourhood for each class from its tags, or one from rating cosine (ratingSimi)",
+        choices=("classes", "ratings"),
+    )
 
 
 class Initial(Algorithm):
@@ -93,6 +99,8 @@ class Enriched(Initial):
 
     def learn(self) -> None:
         super().learn()
+        if self.config.similarity == "ratings":
+            self.directions = rater_directions(self.data.profiles)
         batches = [self._initial(block) for block in blocks(self, self.data.profiles)]
         with threadpool_limits(1, "blas"):  # the products are too small to repay waking a thread
             self.positive, self.negative = (
@@ -113,8 +121,11 @@ class Enriched(Initial):
         return blocks(self, profiles, most=LINKS_PER_BLOCK // self.config.neighbours)
 
     def _classes(self, block: Profiles) -> Classes:
+        count, shared = self.config.neighbours, None
+        if self.config.similarity == "ratings":
+            shared = ranked_neighbours(rating_cosine(block, self.directions), block, count)
         return [
-            (own, enrich(own, block, community, self.config.neighbours))
+            (own, enrich(own, shared or class_neighbours(own, block, community, count), community))
             for own, community in zip(self._initial(block), (self.positive, self.negative), strict=True)
         ]
 

@@ -74,10 +74,13 @@ def _frequent_pairs(batch: InitialClass, item_tags: csr_array, min_support: floa
         yield np.packbits(frequent, axis=1, bitorder="little").view("<u8").T.ravel()
 
 
-def enrich(own: InitialClass, profiles: Profiles, community: Community, count: int) -> Enrichment:
-    """Neighbours by cosine of class means over IT (3.9, 3.10), and ET with its suppliers' masses."""
-    similarity = dense_product(unit_rows(own.means), community["directions"])
-    neighbours = ranked_neighbours(similarity, profiles, count)
+def class_neighbours(own: InitialClass, profiles: Profiles, community: Community, count: int) -> Ranking:
+    """By cosine of class means over IT (3.9, 3.10)."""
+    return ranked_neighbours(dense_product(unit_rows(own.means), community["directions"]), profiles, count)
+
+
+def enrich(own: InitialClass, neighbours: Ranking, community: Community) -> Enrichment:
+    """ET, with its suppliers' masses."""
     found = neighbours.items != NO_ITEM
     people, users = np.nonzero(found)[0], neighbours.items[found]
 
@@ -91,7 +94,7 @@ def enrich(own: InitialClass, profiles: Profiles, community: Community, count: i
     first = np.full(len(in_own), offers.nnz)
     np.minimum.at(first, cells[passed], passed)
     taken = first[first < offers.nnz]
-    starts = np.searchsorted(people[links[taken]], np.arange(len(profiles) + 1)).astype(np.int32)
+    starts = np.searchsorted(people[links[taken]], np.arange(len(found) + 1)).astype(np.int32)
     mass = csr_array((offers.data[taken], offers.indices[taken], starts), shape=own.mass.shape)
     return Enrichment(neighbours, mass, users[links[taken]])
 

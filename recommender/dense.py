@@ -1,0 +1,51 @@
+"""Dense float32 linear algebra, in place where the matrices are large."""
+
+import numpy as np
+from scipy.linalg import blas, lapack
+from scipy.sparse import csr_array
+
+from recommender.errors import InputError
+
+STRIP_CELLS = 16_000_000
+# A dense multiply-add is about this many times quicker than a sparse one.
+DENSE_ADVANTAGE = 300
+
+
+def gram(matrix: csr_array) -> np.ndarray:
+    """MᵀM, as a new C-ordered array of which only the lower triangle is sure to be filled."""
+    height, width = matrix.shape
+    if DENSE_ADVANTAGE * np.square(np.diff(matrix.indptr), dtype=np.float64).sum() < height * width**2 / 2:
+        return (matrix.T.tocsr() @ matrix).astype(np.float32).toarray()
+    product = np.zeros((width, width), np.float32)
+    for start in range(0, height * bool(width), step := max(1, STRIP_CELLS // max(width, 1))):
+        strip = matrix[start : start + step].astype(np.float32).toarray()
+        blas.ssyrk(1, strip.T, beta=1, c=product.T, overwrite_c=True)
+    return product
+
+
+def invert(lower: np.ndarray) -> np.ndarray:
+    """Overwrite a positive definite matrix, given by its lower triangle, with its whole inverse."""
+    if len(lower):
+        _, failed = lapack.spotrf(lower.T, overwrite_a=True, clean=False)
+        if failed:
+            raise InputError("The regularisation is too small for this data set. Raise it.")
+        lapack.spotri(lower.T, overwrite_c=True)
+    return mirror(lower)
+
+
+def mirror(lower: np.ndarray, step: int = 256) -> np.ndarray:
+    """Copy the lower triangle over the upper."""
+    for start in range(0, len(lower), step):
+        end = start + step
+        square = lower[start:end, start:end]
+        square[:] = np.tril(square) + np.tril(square, -1).T
+        lower[start:end, end:] = lower[end:, start:end].T
+    return lower
+
+
+def product(left: csr_array, right: np.ndarray) -> np.ndarray:
+    """`left @ right` in float32, by whichever of the sparse and dense routes is quicker."""
+    left = left.astype(np.float32, copy=False)
+    if left.shape[0] > 32 and left.nnz * 25 > left.shape[0] * left.shape[1]:
+        return left.toarray() @ right
+    return left @ right
