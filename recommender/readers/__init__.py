@@ -1,14 +1,81 @@
 """Reading data sets from files."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from recommender.dataset import Dataset
+from recommender.errors import InputError
 from recommender.progress import Progress, silent
-from recommender.readers.movielens import read_movielens
-from recommender.readers.source import open_source
+from recommender.readers import colons, imdb, imdb_lists, movielens, movielens_100k
+from recommender.readers.folder import Folder
+from recommender.readers.hetrec import HetRec
+from recommender.readers.source import File, Source, open_source
+
+DEFAULT_FILMS = 10_000
 
 
-def read_dataset(path: Path, progress: Progress = silent) -> Dataset:
-    """The data set in a folder or zip. An InputError names the file, line and cause of any fault."""
+@dataclass(frozen=True)
+class _Layout:
+    signs: Sequence[str]  # any of these files shows the layout
+    files: Sequence[str]
+    read: Callable[[Folder], Dataset]
+
+
+def read_dataset(path: Path, progress: Progress = silent, *, films: int | None = None) -> Dataset:
+    """The data set in a folder or zip. An InputError names the file, line and cause of any fault.
+
+    `films` is how many to take from IMDb's files. Other layouts are always read whole.
+    """
+    if films is not None and films < 1:
+        raise InputError(f"--films must be 1 or more, not {films}.")
     with open_source(path) as source:
-        return read_movielens(source, progress)
+        layout, sign = _recognise(source, _layouts(films or DEFAULT_FILMS))
+        if films and layout.files not in (imdb.FILES, imdb_lists.FILES):
+            raise InputError(f"--films chooses among IMDb's files, and {path} is another kind of data set.")
+        folder = Folder(source, sign, layout.files, progress)
+        dataset = layout.read(folder)
+        folder.finish()
+        return dataset
+
+
+def _layouts(films: int) -> list[_Layout]:
+    """Where one folder fits several, the first is taken."""
+    movies, artists, bookmarks = HetRec("movie"), HetRec("artist", title="name"), HetRec("bookmark")
+    return [
+        # Its movies.dat and tags.dat have namesakes among the "::" files.
+        _Layout(
+            [name for name in movies.files if name.startswith(("user_", "movie_"))], movies.files, movies.read
+        ),
+        _Layout(["movies.csv"], list(movielens.COLUMNS), movielens.read_movielens),
+        _Layout(["artists.dat"], artists.files, artists.read),
+        _Layout(["bookmarks.dat"], bookmarks.files, bookmarks.read),
+        _Layout(["movies.dat"], list(colons.COLUMNS), colons.read_colons),
+        _Layout(["u.item"], movielens_100k.FILES, movielens_100k.read_100k),
+        _Layout(imdb.FILES[:2], imdb.FILES, partial(imdb.read_imdb, films=films)),
+        _Layout(imdb_lists.FILES[:2], imdb_lists.FILES, partial(imdb_lists.read_imdb_lists, films=films)),
+    ]
+
+
+def _recognise(source: Source, layouts: list[_Layout]) -> tuple[_Layout, File]:
+    """The layout nearest the top, and the file that shows it."""
+    signs = {name for layout in layouts for name in layout.signs}
+    found = [file for file in source.files if file.name.lower() in signs]
+    if not found:
+        names = sorted(file.name for file in source.files)
+        held = ", ".join(names[:5]) + (", …" if names[5:] else "") or "no files"
+        raise InputError(
+            f"{source.name} has no movies.csv (with the columns movieId, title and genres), nor the list of "
+            "items of another layout: movies.dat, u.item, artists.dat, bookmarks.dat, title.basics.tsv or "
+            f"movies.list. It holds {held}."
+        )
+    top = min(len(file.path.parts) for file in found)
+    first, *others = sorted((file for file in found if len(file.path.parts) == top), key=lambda f: f.path)
+    if other := next((file for file in others if file.path.parent != first.path.parent), None):
+        raise InputError(
+            f"{source.name} holds both {first.path} and {other.path}. Give one data set at a time."
+        )
+    return next(
+        (layout, file) for layout in layouts for name in layout.signs if (file := source.find(name, first))
+    )

@@ -1,7 +1,8 @@
 """From the parsed columns of any layout to a Dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,16 @@ from recommender.profiles import Profiles, Taggings, rating_matrix
 from recommender.readers.ids import Ids
 from recommender.readers.table import Coded
 from recommender.sparse import incidence
+
+
+class Item(NamedTuple):
+    title: str
+    year: int = 0
+    genres: Sequence[str] = ()
+    imdb_id: int = 0
+    tmdb_id: int = 0
+    page_url: str = ""
+    image_url: str = ""
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,18 @@ class Items:
     tmdb_ids: np.ndarray
     page_urls: Sequence[str]
     image_urls: Sequence[str]
+
+    @classmethod
+    def of(cls, ids: Ids, items: Mapping[int, Item]) -> "Items":
+        """From the item at each position."""
+        ordered = (items[position] for position in range(len(ids)))
+        titles, years, genres, imdb, tmdb, pages, images = map(list, zip(*ordered, strict=True))
+        numbers = np.array([years, imdb, tmdb], np.int64)
+        return cls(ids, titles, numbers[0], genres, numbers[1], numbers[2], pages, images)
+
+    def at(self, position: int) -> Item:
+        _, *columns = vars(self).values()
+        return Item(*(column[position] for column in columns))
 
 
 @dataclass(frozen=True)

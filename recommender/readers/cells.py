@@ -43,10 +43,22 @@ def identifier(cell: str) -> str:
     return digits(cell) or cell
 
 
-def stars(cell: str) -> float:
+def _decimal(cell: str) -> float:
     if not re.fullmatch(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?", cell):
         raise BadCell("is not a number")
-    value = float(cell.replace(",", "."))
+    return float(cell.replace(",", "."))
+
+
+def stars_from_ten(cell: str) -> float:
+    """A rating out of 10 as stars. There is no zero-star rating, so 0 joins 1 at half a star."""
+    value = _decimal(cell)
+    if not 0 <= value <= 10 or value % 1:
+        raise BadCell("is off the scale: ratings of films with IMDb ids run from 0 to 10 in whole numbers")
+    return max(value, 1) / 2
+
+
+def stars(cell: str) -> float:
+    value = _decimal(cell)
     if not 0.5 <= value <= 5 or value % 0.5:
         raise BadCell("is off the scale: stars run from 0.5 to 5 in halves")
     return value
@@ -68,6 +80,10 @@ def genres(cell: str) -> tuple[str, ...]:
     """The names as written, from "Action|Sci-Fi" or "Action, Sci-Fi"."""
     names = (_tidy(name) for name in re.split(r"\|" if "|" in cell else "[,;]", cell))
     return tuple(name for name in names if tag(name) not in ("", "(no genres listed)"))
+
+
+def count(cell: str) -> int:
+    return _optional_number(cell, "a whole number")
 
 
 def year(cell: str) -> int:

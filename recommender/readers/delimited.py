@@ -23,37 +23,37 @@ _HEAD_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
-class _Header:
+class Header:
     line: int
     end: int  # the offset of the first row
     delimiter: str
     keys: list[str]
 
+    def indices(self, file_name: str, columns: Sequence[str]) -> dict[str, int]:
+        """Where each of these columns stands, if the file has it."""
+        for column in columns:
+            if self.keys.count(_key(column)) > 1:
+                raise fault(file_name, self.line, f"there are two columns named {column}")
+        return {column: self.keys.index(_key(column)) for column in columns if _key(column) in self.keys}
+
 
 def read_table(name: str, data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """The named columns of a file with a header. Their order, letter case and spacing do not matter."""
-    data = _as_utf8(name, data)
-    header = _find_header(name, data, required)
-    wanted = {
-        column: header.keys.index(_key(column))
-        for column in (*required, *optional)
-        if _key(column) in header.keys
-    }
-    for column in wanted:
-        if header.keys.count(_key(column)) > 1:
-            raise fault(name, header.line, f"there are two columns named {column}")
-    cells = None if _pads_a_quote(data, header) else _split(data, header)
-    if not (cells := cells or _split(_evened(name, data, header), header)):
+    data = as_utf8(name, data)
+    header = find_header(name, data, required)
+    wanted = header.indices(name, (*required, *optional))
+    cells = None if _pads_a_quote(data, header) else split(data, header)
+    if not (cells := cells or split(_evened(name, data, header), header)):
         raise InputError(f"{name} has a row that is too long to read.")
     return Table(name, {column: cells[index] for column, index in wanted.items()}, header.line + 1)
 
 
-def _as_utf8(name: str, data: bytes) -> bytes:
+def as_utf8(name: str, data: bytes, encodings: list[str] = ENCODINGS) -> bytes:
     """The text in UTF-8, with \\n ending every line."""
-    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    fits = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
     if not fits:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    data = str(min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))).encode()
+    data = str(min(fits, key=lambda fit: encodings.index(fit.encoding))).encode()
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if (nul := data.find(b"\0")) >= 0:
@@ -67,7 +67,7 @@ def _key(column: str) -> str:
     return re.sub(r"[\W_]", "", column.casefold()).removesuffix("s")
 
 
-def _find_header(name: str, data: bytes, required: Sequence[str]) -> _Header:
+def find_header(name: str, data: bytes, required: Sequence[str]) -> Header:
     nearest, missing, end = 1, list(required), 0
     for line, raw in enumerate(islice(io.BytesIO(data[:_HEAD_BYTES]), MAX_HEADER_LINE), 1):
         end += len(raw)
@@ -78,7 +78,7 @@ def _find_header(name: str, data: bytes, required: Sequence[str]) -> _Header:
             if not lacking:
                 if len(keys) > MAX_COLUMNS:
                     raise fault(name, line, f"there are {len(keys):,} columns. The limit is {MAX_COLUMNS}")
-                return _Header(line, end, delimiter, keys)
+                return Header(line, end, delimiter, keys)
             if len(lacking) < len(missing):
                 nearest, missing = line, lacking
     needed = f"It needs a header with the columns {', '.join(required)}"
@@ -87,21 +87,24 @@ def _find_header(name: str, data: bytes, required: Sequence[str]) -> _Header:
     raise fault(name, nearest, f"there is no column named {' or '.join(missing)}. {needed}")
 
 
-def _pads_a_quote(data: bytes, header: _Header) -> bool:
+def _pads_a_quote(data: bytes, header: Header) -> bool:
     """Arrow keeps the quotes of a cell that has spaces before them."""
     return b'"' in data and bool(re.search(f'[\\n{header.delimiter}] +"'.encode(), data))
 
 
-def _split(data: bytes, header: _Header) -> list[pa.ChunkedArray] | None:
+def split(data: bytes, header: Header, quoting: bool = True) -> list[pa.ChunkedArray] | None:
     """The columns, or None unless every line is one row as wide as the header."""
-    quoted = b'"' in data
+    quoted = quoting and b'"' in data
     names = [str(index) for index in range(len(header.keys))]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[header.end :]),
             pyarrow.csv.ReadOptions(column_names=names),
             pyarrow.csv.ParseOptions(
-                delimiter=header.delimiter, newlines_in_values=quoted, ignore_empty_lines=False
+                delimiter=header.delimiter,
+                quote_char='"' if quoting else False,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
@@ -112,15 +115,17 @@ def _split(data: bytes, header: _Header) -> list[pa.ChunkedArray] | None:
     return table.columns
 
 
-def _evened(name: str, data: bytes, header: _Header) -> bytes:
+def _evened(name: str, data: bytes, header: Header) -> bytes:
     """The file with the rows that Arrow cannot take (ragged, padded or on several lines) rewritten.
 
     Each stays on the line where it began.
     """
     width, delimiter = len(header.keys), header.delimiter
-    output = io.StringIO()
+    # Over bytes: a StringIO would take four for each character.
+    source, evened = io.BytesIO(data), io.BytesIO()
+    evened.write(source.read(header.end))
+    lines, output = (io.TextIOWrapper(stream, "utf-8", newline="\n") for stream in (source, evened))
     writer = csv.writer(output, delimiter=delimiter, lineterminator="\n")
-    lines = io.StringIO(data[header.end :].decode())
     number = header.line
     for line in lines:
         number += 1
@@ -138,7 +143,10 @@ def _evened(name: str, data: bytes, header: _Header) -> bytes:
         writer.writerow([cell.replace("\n", " ") for cell in cells[:width]] + [""] * (width - len(cells)))
         output.write("\n" * further_lines)
         number += further_lines
-    return data[: header.end] + (output.getvalue().encode() or b"\n")  # Arrow refuses no lines at all
+    if number == header.line:
+        output.write("\n")  # Arrow refuses no lines at all
+    output.flush()
+    return evened.getvalue()
 
 
 def _row(first: str, following: Iterator[str], delimiter: str) -> tuple[list[str], int]:

@@ -36,9 +36,14 @@ class File:
     def read(self, max_bytes: int = MAX_FILE_BYTES) -> bytes:
         if self.size > max_bytes:
             raise InputError(f"{self.name} is {self.size:,} bytes. The limit is {max_bytes:,}.")
+        with self.reading() as stream:
+            return stream.read(self.size)  # no further, whatever a zip really holds
+
+    @contextmanager
+    def reading(self) -> Iterator[IO[bytes]]:
         try:
             with self.open() as stream:
-                return stream.read(self.size)  # no further, whatever a zip really holds
+                yield stream
         except _UNREADABLE as error:
             cause = "it has a password" if "password" in str(error) else error
             raise InputError(f"{self.name} cannot be read: {cause}.") from error
@@ -71,9 +76,10 @@ def open_source(path: Path) -> Iterator[Source]:
         except FileNotFoundError as error:
             raise InputError(f"{path} does not exist.") from error
         except zipfile.BadZipFile as error:
-            raise InputError(
-                f"{path} is neither a folder nor a complete zip. Give the folder or zip that holds the files."
-            ) from error
+            advice = (
+                f"If it is one file of a data set, give the folder that holds it: {path.resolve().parent}"
+            )
+            raise InputError(f"{path} is neither a folder nor a complete zip. {advice}") from error
         except _UNREADABLE as error:
             raise InputError(f"{path} cannot be read: {error}.") from error
         if len(files) > MAX_ENTRIES:

@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from recommender.readers.cells import MAX_ID, digits, is_missing
-from recommender.readers.table import BadCell, Column
+from recommender.readers.cells import MAX_ID, count, digits, is_missing
+from recommender.readers.table import BadCell, Column, Table
 
 # As seconds this is the year 5138 and as milliseconds 1973, so the unit is never in doubt.
 _MAX_SECONDS = 10**11
@@ -20,7 +20,37 @@ _CLOCK = re.compile(
 )
 _PLAIN_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%a %d %b %Y")
 _FORMATS = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}  # by whether the day is first
+DATE_PARTS = {  # each with its lowest and highest value
+    "year": (1, 2999),
+    "month": (1, 12),
+    "day": (1, 31),
+    "hour": (0, 23),
+    "minute": (0, 59),
+    "second": (0, 60),
+}
 _NOT_A_TIME = "is neither Unix seconds nor a date such as 2024-01-31 18:30"
+
+
+def row_times(table: Table) -> np.ndarray:
+    return unix_times(table["timestamp"]) if "timestamp" in table else np.zeros(len(table), np.int64)
+
+
+def times_from_parts(table: Table) -> np.ndarray:
+    """HetRec's moments: milliseconds, or a column for each part of a date. Before 1970 is unknown."""
+    if "timestamp" in table:
+        milliseconds = table["timestamp"].integers()
+        return row_times(table) if milliseconds is None else (milliseconds // 1000).clip(0, _MAX_SECONDS - 1)
+    parts = []
+    for part, (lowest, highest) in DATE_PARTS.items():
+        name = part if part in table else f"date_{part}"
+        values = table[name].parse(count).array(np.int64) if name in table else np.full(len(table), lowest)
+        if (wrong := values > highest).any():
+            raise table[name].fault(int(wrong.argmax()), f"is above {highest}")
+        parts.append(values.clip(lowest))
+    year, month, day, hour, minute, second = parts
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    seconds = (((day - 1) * 24 + hour) * 60 + minute) * 60 + second
+    return (months.astype("datetime64[s]").astype(np.int64) + seconds).clip(0)
 
 
 def unix_times(column: Column) -> np.ndarray:

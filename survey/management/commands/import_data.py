@@ -7,7 +7,7 @@ from django.conf import settings
 
 from recommender.download import DATA_SETS, download
 from recommender.progress import terminal_progress
-from recommender.readers import read_dataset
+from recommender.readers import DEFAULT_FILMS, read_dataset
 from survey.management.base import SiteCommand
 from survey.services.importing import import_dataset
 
@@ -23,8 +23,14 @@ class Command(SiteCommand):
             metavar="PATH",
             help=f"a folder, a zip, '{STARTER}' (the bundled films), or a download: {', '.join(DATA_SETS)}",
         )
+        parser.add_argument(
+            "--films",
+            type=int,
+            metavar="N",
+            help=f"how many of the best-known films to take from IMDb's files (default: {DEFAULT_FILMS})",
+        )
 
-    def handle(self, *args: Any, path: str, **options: Any) -> None:
+    def handle(self, *args: Any, path: str, films: int | None, **options: Any) -> None:
         location = Path(path)
         by_name = not location.exists()
         if by_name and path in DATA_SETS:
@@ -34,7 +40,7 @@ class Command(SiteCommand):
                 location = settings.STARTER_CATALOGUE
             elif by_name and path in DATA_SETS:
                 location = download(path, Path(downloads), progress, settings.GROUPLENS_URL)
-            data = read_dataset(location, progress)
+            data = read_dataset(location, progress, films=films)
             report = import_dataset(data, location.resolve().name.removesuffix(".zip"), progress)
         self.stdout.write(
             f"Added {report.films:,} films ({report.films_matched:,} were already here), "

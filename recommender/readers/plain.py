@@ -1,0 +1,80 @@
+"""Published tables, in which the separator is fixed and a quote is a character like any other."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+
+from recommender.errors import InputError
+from recommender.readers.delimited import ENCODINGS, Header, as_utf8, find_header, split
+from recommender.readers.table import Table, fault
+
+_ENCODINGS = [*ENCODINGS, "latin_1"]  # it has five bytes that Windows-1252 lacks
+_UNIT = b"\x1f"  # stands for "::", because Arrow splits on one character
+
+
+def as_text(name: str, data: bytes) -> bytes:
+    return as_utf8(name, data, _ENCODINGS)
+
+
+def read_headed(name: str, data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
+    return next(stream_headed(name, [data], required, optional))
+
+
+def stream_headed(
+    name: str, blocks: Iterable[bytes], required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[Table]:
+    """A table for each block of a tab-separated file with a header."""
+    header = None
+    for block in blocks:
+        data = as_text(name, block)
+        header = header or find_header(name, data, required)
+        if header.delimiter != "\t":
+            raise fault(name, header.line, f"cells are separated by {header.delimiter!r}. They need tabs")
+        wanted, cells = header.indices(name, (*required, *optional)), _columns(name, data, header)
+        yield Table(name, {column: cells[index] for column, index in wanted.items()}, header.line + 1)
+        header = replace(header, line=header.line + len(cells[0]), end=0)
+
+
+def read_bare(name: str, data: bytes, separator: str, columns: Sequence[str], text: str = "") -> Table:
+    """A file with no header. Its `text` column, the last but one, may hold the separator "::"."""
+    data = as_text(name, data)
+    if separator == "::":
+        if text:
+            data = b"".join(_around_text(line, columns.index(text)) for line in io.BytesIO(data))
+        else:
+            data = data.replace(b"::", _UNIT)
+    header = Header(0, 0, _UNIT.decode() if separator == "::" else separator, list(columns))
+    cells = _columns(name, data, header, separator)
+    return Table(name, dict(zip(columns, cells, strict=True)), 1)
+
+
+def _around_text(line: bytes, before: int) -> bytes:
+    *cells, rest = line.split(b"::", before)
+    return _UNIT.join([*cells, *rest.rsplit(b"::", 1)])
+
+
+def _columns(name: str, data: bytes, header: Header, separator: str = "\t") -> list[pa.ChunkedArray]:
+    cells = split(data, header, quoting=False) or split(_evened(name, data, header, separator), header, False)
+    if not cells:
+        raise InputError(f"{name} has a row that is too long to read.")
+    return cells
+
+
+def _evened(name: str, data: bytes, header: Header, separator: str) -> bytes:
+    """The file without empty cells past the last column, and with those that an editor trimmed."""
+    width, delimiter = len(header.keys), header.delimiter.encode()
+    lines, output = io.BytesIO(data), io.BytesIO()
+    output.write(lines.read(header.end))
+    for number, line in enumerate(lines, header.line + 1):
+        if line.count(delimiter) != width - 1:
+            cells = line.removesuffix(b"\n").split(delimiter)
+            if b"".join(cells[width:]).strip() or (len(cells) == 1 and line.strip()):
+                cause = f"a row needs {width} cells separated by {separator!r}, and this has {len(cells)}"
+                raise fault(name, number, cause)
+            line = delimiter.join(cells[:width] + [b""] * (width - len(cells))) + b"\n"
+        output.write(line)
+    if len(data) == header.end:
+        output.write(b"\n")  # Arrow refuses no lines at all
+    return output.getvalue()

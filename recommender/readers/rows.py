@@ -1,0 +1,66 @@
+"""Tables whose rows name an item, checked against the file that lists the items."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from recommender.errors import InputError
+from recommender.readers import cells
+from recommender.readers.assemble import Item, Items, KeywordRows, RatingRows, TaggingRows
+from recommender.readers.ids import Ids
+from recommender.readers.table import Column, Table
+from recommender.readers.times import row_times
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True)
+class ItemFile:
+    name: str
+    ids: Ids
+    key: str = "movieId"  # the column by which other tables name an item
+
+    @classmethod
+    def of(cls, table: Table) -> "ItemFile":
+        if not len(table):
+            raise InputError(f"{table.name} lists no films.")
+        return cls(table.name, Ids(table["movieId"].parse(cells.identifier).values))
+
+    def positions(self, column: Column) -> np.ndarray:
+        positions = self.ids.positions(column.parse(cells.identifier))
+        if (unknown := positions < 0).any():
+            raise column.fault(int(unknown.argmax()), f"is not in {self.name}")
+        return positions
+
+    def by_item(self, column: Column, rows: Sequence[Row]) -> dict[int, Row]:
+        """Each item's row, by position. A row may be repeated but not contradicted."""
+        first_rows: dict[int, int] = {}
+        for index, item in enumerate(self.positions(column).tolist()):
+            first = first_rows.setdefault(item, index)
+            if rows[first] != rows[index]:
+                raise column.fault(index, f"is also on line {column.lines[first]}, with other details")
+        return {item: rows[index] for item, index in first_rows.items()}
+
+    def items(self, table: Table, rows: Sequence[Item]) -> Items:
+        return Items.of(self.ids, self.by_item(table[self.key], rows))
+
+    def ratings(self, table: Table, scale: Callable[[str], float] = cells.stars) -> RatingRows:
+        stars = table["rating"].parse(scale).array(np.float32)
+        users = table["userId"].parse(cells.identifier)
+        return RatingRows(users, self.positions(table[self.key]), stars, row_times(table))
+
+    def keywords(self, table: Table) -> KeywordRows:
+        _drop_empty_tags(table)
+        return KeywordRows(self.positions(table[self.key]), table["tag"].parse(cells.tag))
+
+    def taggings(self, table: Table) -> TaggingRows:
+        _drop_empty_tags(table)
+        users, items = table["userId"].parse(cells.identifier), self.positions(table[self.key])
+        return TaggingRows(users, items, table["tag"].parse(cells.tag), row_times(table))
+
+
+def _drop_empty_tags(table: Table) -> None:
+    if "" in table["tag"].text.values:
+        table.keep(table["tag"].parse(bool).array(bool))
