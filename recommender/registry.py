@@ -12,12 +12,14 @@ from recommender.algorithms.item_based import ItemKnn
 from recommender.algorithms.popular import Popular
 from recommender.algorithms.user_based import UserKnn
 from recommender.algorithms.vector import Vector
+from recommender.algorithms.weighted_tags import WeightedTags
 from recommender.errors import InputError
 
 DEFAULT = Enriched.name
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
-    algorithm.name: algorithm for algorithm in (Enriched, Initial, Popular, UserKnn, ItemKnn, Vector, Ease)
+    algorithm.name: algorithm
+    for algorithm in (Enriched, Initial, Popular, UserKnn, ItemKnn, Vector, Ease, WeightedTags)
 }
 if find_spec("implicit"):
     ALGORITHMS[Als.name] = Als

@@ -1,0 +1,172 @@
+"""Score = cos(RU(u), RP(p)) × the summed similarity of the neighbours who have p (Liang 2010)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, vstack
+
+from recommender.algorithm import Algorithm, Part, Source
+from recommender.algorithms import filing
+from recommender.algorithms.weighted_tags.representations import (
+    folders,
+    item_weights,
+    overlap_factors,
+    rarity,
+    row_means,
+    tag_preferences,
+    tag_relevance,
+    weigh,
+)
+from recommender.config import Config, parameter
+from recommender.neighbours import neighbourhood
+from recommender.profiles import Profiles
+from recommender.ranking import TIE_DECIMALS
+from recommender.sparse import binary, cell_rows, reciprocal, row_sums, scale_rows, with_values
+
+SPARE_VOTE = 0.01  # added to every film's summed similarity, so that tags alone can fill a list
+STRIP = 32  # people whose products with the factors stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class WeightedTagsConfig(Config):
+    eta: float = parameter(0.9, "The share of similarity that comes from shared items, not tags", high=1)
+    neighbours: int = parameter(100, "How many similar people are consulted", low=1)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Score = match × votes + popularity weight × popularity, for the candidates."""
+
+    taste: np.ndarray  # people × tags: RU at length 1
+    match: np.ndarray  # people × items, like the next two
+    votes: np.ndarray
+    candidates: np.ndarray
+    popularity_weights: np.ndarray  # one a person
+
+
+class WeightedTags(Algorithm):
+    name = "weighted-tags"
+    label = "What your tags mean"
+    summary = "Works out what each of your tags means to you, then picks matching films from people like you."
+    config_type = WeightedTagsConfig
+    grid = {"eta": (0.5, 0.9, 1.0), "neighbours": (50, 100)}
+
+    def learn(self) -> None:
+        catalogue, people = self.data.catalogue, self.data.profiles
+        self.pure_tagging = filing.is_pure_tagging(self.data)
+        listed = binary(catalogue.genres + catalogue.keywords)
+        if self.pure_tagging:
+            listed = csr_array(listed.shape)
+        self.relevance = tag_relevance(people, listed)
+
+        # RP = item_folders · folder_items · relevance × iif (3-5). The catalogue files each film alone.
+        alone = eye_array(len(catalogue), format="csr")[np.flatnonzero(row_sums(listed))]
+        filed = vstack([folders(people.taggings, len(catalogue)), alone], format="csr")
+        self.folder_items, item_folders = row_means(filed), row_means(filed.T.tocsr())
+        self.iif, inverse_lengths = weigh(item_folders, self.folder_items, self.relevance)
+        self.unit_items = scale_rows(item_folders, inverse_lengths)
+
+        weights = item_weights(people)
+        self.iuf, inverse_lengths = weigh(weights, self.relevance)
+        self.unit_users = scale_rows(weights, inverse_lengths)
+
+        self.choices = filing.collected(people)
+        item_iuf = rarity(np.bincount(self.choices.indices, minlength=len(catalogue)))
+        overlap = overlap_factors(self.choices)
+        self.overlap = with_values(overlap, overlap.data * item_iuf[overlap.indices]).T.tocsr()
+        self.popularity = filing.popularity(self.data)
+        self.public_tags = np.bincount(self.data.item_tags.indices, minlength=len(catalogue.tags)) > 0
+
+    def similarity(self, profiles: Profiles) -> np.ndarray:
+        """(1 − η)·cos(RU, RU) + η·Σ iuf(p) over shared items / √(|P_u|·|P_v|) (16): people × training users."""
+        return self._similarity(profiles, self._taste(profiles))
+
+    def score(self, profiles: Profiles) -> np.ndarray:
+        terms = self._terms(profiles)
+        scores = terms.match * terms.votes + np.outer(terms.popularity_weights, self.popularity)
+        return np.where(terms.candidates, scores, -np.inf)
+
+    def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
+        """The cosine is a sum over tags, so each tag gets its share of the score."""
+        terms, shown = self._terms(profile), self._shown_tags(profile)
+        vectors = self.unit_items[items] @ self.folder_items @ self.relevance
+        explanations = []
+        for row, item in enumerate(items):
+            votes = terms.votes[0, item]
+            shares = vectors[[row]].toarray()[0] * self.iif * terms.taste[0] * votes
+            parts = [Part(Source.OWN_TAG, share, tag=tag) for tag, share in _heaviest(shares * shown)]
+            unnamed = shares[~shown].sum() if terms.taste.any() else terms.match[0, item] * votes
+            rest = {
+                Source.SIMILAR_RATERS: unnamed,
+                Source.POPULARITY: terms.popularity_weights[0] * self.popularity[item],
+            }
+            explanations.append(
+                parts + [Part(source, float(value)) for source, value in rest.items() if value]
+            )
+        return explanations
+
+    def meanings(self, profile: Profiles) -> dict[int, list[tuple[int, float]]]:
+        """RT (3): for each tag that one person used, the related tags and their weights, heaviest first."""
+        related = row_means(folders(profile.taggings, len(self.data.catalogue))) @ self.relevance
+        shown = self._shown_tags(profile)
+        return {
+            tag: _heaviest(related[[row]].toarray()[0] * shown)
+            for row, tag in enumerate(np.unique(profile.taggings.tags).tolist())
+        }
+
+    def tag_profile(self, profile: Profiles) -> list[tuple[int, float]]:
+        """RU (7): one person's tags and their weights, heaviest first."""
+        weights = tag_preferences(profile, self.relevance)[0] * self.iuf * self._shown_tags(profile)
+        return _heaviest(weights / max(1, filing.collected(profile).nnz))
+
+    def _shown_tags(self, profile: Profiles) -> np.ndarray:
+        """Someone else's tag counts from the start, but is named only once it is public."""
+        shown = self.public_tags.copy()
+        shown[profile.taggings.tags] = True
+        return shown
+
+    def _taste(self, profiles: Profiles) -> np.ndarray:
+        taste = tag_preferences(profiles, self.relevance) * self.iuf
+        return taste * reciprocal(np.linalg.norm(taste, axis=1, keepdims=True))
+
+    def _similarity(self, profiles: Profiles, taste: np.ndarray) -> np.ndarray:
+        by_tags = _products(taste * self.iuf, self.relevance, self.unit_users)
+        by_items = (overlap_factors(filing.collected(profiles)) @ self.overlap).toarray()
+        return (1 - self.config.eta) * by_tags + self.config.eta * by_items
+
+    def _terms(self, profiles: Profiles) -> Terms:
+        taste = self._taste(profiles)
+        neighbours = neighbourhood(self._similarity(profiles, taste), profiles, self.config.neighbours)
+        votes = (neighbours @ self.choices).toarray()
+        match = _products(taste * self.iif, self.relevance, self.folder_items, self.unit_items)
+        unknown = np.ones(votes.shape, bool)
+        unknown[cell_rows(profiles.known), profiles.known.indices] = False
+        candidates = unknown & (votes > 0)
+
+        # Outside the paper's setting, and where it has nothing to offer, every film is ranked.
+        rates = row_sums(filing.untagged(profiles.ratings, profiles)) > 0
+        filled = rates | ~candidates.any(axis=1) | (not self.pure_tagging)
+        has_taste = taste.any(axis=1)
+        candidates[filled] = unknown[filled]
+        votes[filled & has_taste] += SPARE_VOTE
+        match[~has_taste] = 1
+        weights = np.zeros(len(profiles))
+        weights[filled] = filing.popularity_weights(match[filled] * votes[filled] * unknown[filled])
+        return Terms(taste, match, votes, candidates, weights)
+
+
+def _products(vectors: np.ndarray, *factors: csr_array) -> np.ndarray:
+    """The dot product of each vector with each row of (last factor · … · first factor)."""
+    products = np.empty((len(vectors), factors[-1].shape[0]))
+    for top in range(0, len(vectors), STRIP):
+        strip = vectors[top : top + STRIP].T
+        for factor in factors:
+            strip = factor @ strip
+        products[top : top + STRIP] = strip.T
+    return products
+
+
+def _heaviest(weights: np.ndarray) -> list[tuple[int, float]]:
+    tags = np.flatnonzero(weights)
+    tags = tags[np.argsort(-weights[tags].round(TIE_DECIMALS), kind="stable")]
+    return list(zip(tags.tolist(), weights[tags].tolist(), strict=True))

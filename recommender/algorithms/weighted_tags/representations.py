@@ -1,0 +1,78 @@
+"""Tag, item and user representations, kept as products of sparse factors. Numbers are Liang's equations.
+
+Multiplied out they fill in: Last.fm's 186,000 taggings would give item vectors with 9 million values.
+"""
+
+from functools import reduce
+from operator import matmul
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.algorithms.filing import tags_per_item, tally, untagged
+from recommender.profiles import Profiles, Taggings
+from recommender.ranking import BLOCK_CELLS
+from recommender.sparse import binary, reciprocal, row_sums, scale_rows
+
+DISLIKE_WEIGHT = 0.25  # of a like
+
+
+def rarity(counts: np.ndarray) -> np.ndarray:
+    """iif and iuf: 1 / ln(e + count)."""
+    return 1 / np.log(np.e + counts)
+
+
+def row_means(matrix: csr_array) -> csr_array:
+    """Rows scaled to add up to 1, so that multiplying by the matrix takes means."""
+    return scale_rows(matrix, reciprocal(row_sums(matrix)))
+
+
+def tag_relevance(profiles: Profiles, catalogue_tags: csr_array) -> csr_array:
+    """P(t|p) = taggers who put t on p / taggers of p (1), items × tags. The catalogue is one more tagger."""
+    votes = tally(profiles.taggings.items, profiles.taggings.tags, catalogue_tags.shape) + catalogue_tags
+    taggers = np.bincount(profiles.tagged.indices, minlength=votes.shape[0]) + (row_sums(catalogue_tags) > 0)
+    return scale_rows(votes, reciprocal(taggers))
+
+
+def folders(taggings: Taggings, items: int) -> csr_array:
+    """(User, tag) pairs in ascending order × items: 1 for each item that the user filed under the tag."""
+    pairs, rows = np.unique(taggings.users.astype(np.int64) << 32 | taggings.tags, return_inverse=True)
+    return tally(rows, taggings.items, (len(pairs), items))
+
+
+def item_weights(profiles: Profiles) -> csr_array:
+    """People × items W, such that Σ P(t|u)·RT(u,t) = W · P(·|p) / |P_u| (2, 3, 6).
+
+    |P_ut| cancels, so an item counts once for each tag that the person put on it. A liked film with no tag
+    of theirs counts as its stars / their mean.
+    """
+    inverse_means = profiles.counts * reciprocal(row_sums(profiles.ratings))
+    liked = untagged(profiles.ratings.multiply(profiles.positives), profiles).astype(np.float64)
+    return tags_per_item(profiles) + scale_rows(liked, inverse_means)
+
+
+def tag_preferences(profiles: Profiles, relevance: csr_array) -> np.ndarray:
+    """wu (6) × |P_u|, people × tags. Disliked, untagged films wear their tags down, to 0 at the least."""
+    weights = item_weights(profiles) - DISLIKE_WEIGHT * untagged(profiles.negatives, profiles)
+    return (weights @ relevance).toarray().clip(min=0)
+
+
+def weigh(*factors: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """For vectors × tags given as a product: each tag's rarity, and 1 / each vector's length once weighted.
+
+    A few tags are multiplied out at a time, which gives both in one pass.
+    """
+    by_tag, *rest = (factor.T.tocsr() for factor in reversed(factors))
+    rarities, squares = np.empty(by_tag.shape[0]), np.zeros(factors[0].shape[0])
+    step = max(1, BLOCK_CELLS // max(1, *(factor.shape[0] for factor in factors)))
+    for start in range(0, len(rarities), step):
+        block = reduce(matmul, rest, by_tag[start : start + step])
+        rarities[start : start + step] = weights = rarity(np.diff(block.indptr))
+        block.data **= 2
+        squares += weights**2 @ block
+    return rarities, reciprocal(np.sqrt(squares))
+
+
+def overlap_factors(items: csr_array) -> csr_array:
+    """People × items: 1 / √|P_u| on each of the person's items (16)."""
+    return scale_rows(binary(items).astype(np.float64), reciprocal(np.sqrt(np.diff(items.indptr))))
