@@ -10,6 +10,11 @@ from recommender.algorithms.ease import Ease
 from recommender.algorithms.enriched import Enriched, Initial
 from recommender.algorithms.item_based import ItemKnn
 from recommender.algorithms.popular import Popular
+from recommender.algorithms.tag_clusters import TagClusters
+from recommender.algorithms.tag_fusion import TagFusion
+from recommender.algorithms.tag_rules import TagRules
+from recommender.algorithms.taxonomy import Taxonomy
+from recommender.algorithms.tf_iuf import TfIuf
 from recommender.algorithms.user_based import UserKnn
 from recommender.algorithms.vector import Vector
 from recommender.algorithms.weighted_tags import WeightedTags
@@ -19,7 +24,21 @@ DEFAULT = Enriched.name
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
     algorithm.name: algorithm
-    for algorithm in (Enriched, Initial, Popular, UserKnn, ItemKnn, Vector, Ease, WeightedTags)
+    for algorithm in (
+        Enriched,
+        Initial,
+        Popular,
+        UserKnn,
+        ItemKnn,
+        Vector,
+        Ease,
+        WeightedTags,
+        TfIuf,
+        TagFusion,
+        TagClusters,
+        TagRules,
+        Taxonomy,
+    )
 }
 if find_spec("implicit"):
     ALGORITHMS[Als.name] = Als

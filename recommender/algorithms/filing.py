@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.algorithm import Part, Source
 from recommender.dataset import Dataset
 from recommender.profiles import Profiles
 from recommender.sparse import binary, reciprocal
@@ -50,3 +51,22 @@ def popularity(data: Dataset) -> np.ndarray:
 def popularity_weights(personal: np.ndarray) -> np.ndarray:
     """For people × items scores: popularity breaks ties, and is the whole score of someone with no other."""
     return np.where(personal.any(axis=1), POPULARITY_WEIGHT, 1.0)
+
+
+def with_popularity(personal: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """People × items scores with each item's `popularity` share added."""
+    return personal + np.outer(popularity_weights(personal), shares)
+
+
+def with_popularity_parts(
+    parts: list[list[Part]], personal: np.ndarray, shares: np.ndarray
+) -> list[list[Part]]:
+    """One person's parts with what `with_popularity` adds. `shares` holds only the explained items'."""
+    added = (popularity_weights(personal) * shares).tolist()
+    return [[*own, Part(Source.POPULARITY, value)] for own, value in zip(parts, added, strict=True)]
+
+
+def most_used(item_tags: csr_array, count: int) -> np.ndarray:
+    """Up to `count` tags, those on the most items first."""
+    uses = np.bincount(item_tags.indices)
+    return np.argsort(-uses, kind="stable")[: min(count, np.count_nonzero(uses))]

@@ -78,7 +78,7 @@ class WeightedTags(Algorithm):
         self.public_tags = np.bincount(self.data.item_tags.indices, minlength=len(catalogue.tags)) > 0
 
     def similarity(self, profiles: Profiles) -> np.ndarray:
-        """(1 − η)·cos(RU, RU) + η·Σ iuf(p) over shared items / √(|P_u|·|P_v|) (16): people × training users."""
+        """(1 − η)·cos(RU, RU) + η·Σ iuf(shared item) / √(|P_u|·|P_v|) (16), to each training user."""
         return self._similarity(profiles, self._taste(profiles))
 
     def score(self, profiles: Profiles) -> np.ndarray:
