@@ -16,9 +16,13 @@ COMMANDS = {
     "token": "print a new API token",
     "rebuild": "rebuild everyone's models and lists now",
     "recommend": "recommend from file to file, with no database",
+    "evaluate": "compare algorithms on a data set or on the site's own data",
 }
-# These run without Django or a data directory. Each module has HELP, add_arguments and run.
-WITHOUT_DATABASE = {"recommend": "recommender.commands.recommend"}
+# Given a path, these run without Django or a data directory. Each module has HELP, add_arguments and run.
+WITHOUT_DATABASE = {
+    "recommend": "recommender.commands.recommend",
+    "evaluate": "recommender.commands.evaluate",
+}
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
@@ -50,7 +54,11 @@ def _dispatch(arguments: list[str]) -> None:
             command = import_module(WITHOUT_DATABASE[name])
             parser = ArgumentParser(prog=f"tagrec {name}", description=command.HELP)
             command.add_arguments(parser)
-            command.run(parser.parse_args(rest))
+            options = parser.parse_args(rest)
+            if options.path is None:
+                _run_in_django(arguments)
+            else:
+                command.run(options)
         case _:
             _run_in_django(arguments)
 

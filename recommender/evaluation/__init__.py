@@ -1,1 +1,1 @@
-"""The evaluation lab: `runner.evaluate(data, plan)` gives `Results`, which `report` and `html` present."""
+"""The evaluation lab: `runner.evaluate(data, plan)` gives `Results`, which `terminal` and `html` show."""

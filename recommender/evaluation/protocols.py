@@ -131,6 +131,7 @@ class Protocol:
     summary: str
     headline: tuple[str, ...] = ("precision", "rank_score")  # the metrics to compare and plot
     top: int = 10
+    repeatable: bool = True  # whether another seed hides other ratings
     tuned_like: Mapping[str, str] = field(default_factory=dict)  # groups too small to tune on their own
 
 
@@ -157,5 +158,7 @@ PROTOCOLS = {
         ("precision", "recall"),
         top=3,
     ),
-    "time": Protocol(time, "The latest fifth of each user's ratings is hidden; its positives are sought."),
+    "time": Protocol(
+        time, "The latest fifth of each user's ratings is hidden; its positives are sought.", repeatable=False
+    ),
 }

@@ -25,7 +25,7 @@ def validation_splits(protocol: Protocol, train: Dataset, random: np.random.Gene
     """
     splits: list[Split] = []
     users = 0
-    for _ in range(MOST_SPLITS):
+    for _ in range(MOST_SPLITS if protocol.repeatable else 1):
         try:
             split = protocol.split(train, random)
         except NobodyToTest:

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from recommender.commands import evaluate
+from survey.management.base import SiteCommand
+from survey.services.site_data import read_site
+
+
+class Command(SiteCommand):
+    help = evaluate.HELP
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        evaluate.add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["path"]:
+            evaluate.run(Namespace(**options))
+        else:
+            evaluate.run_on(lambda progress: read_site(), "this site", Namespace(**options))
