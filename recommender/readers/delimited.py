@@ -42,10 +42,15 @@ def read_table(name: str, data: bytes, required: Sequence[str], optional: Sequen
     data = as_utf8(name, data)
     header = find_header(name, data, required)
     wanted = header.indices(name, (*required, *optional))
+    cells = quoted_columns(name, data, header)
+    return Table(name, {column: cells[index] for column, index in wanted.items()}, header.line + 1)
+
+
+def quoted_columns(name: str, data: bytes, header: Header) -> list[pa.ChunkedArray]:
     cells = None if _pads_a_quote(data, header) else split(data, header)
     if not (cells := cells or split(_evened(name, data, header), header)):
         raise InputError(f"{name} has a row that is too long to read.")
-    return Table(name, {column: cells[index] for column, index in wanted.items()}, header.line + 1)
+    return cells
 
 
 def as_utf8(name: str, data: bytes, encodings: list[str] = ENCODINGS) -> bytes:

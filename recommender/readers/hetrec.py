@@ -88,7 +88,7 @@ def _identify_films(folder: Folder, films: ItemFile, described: dict[int, Item])
     So a film is named by MovieLens's own movies.csv, if that is here. Otherwise it has no IMDb id, and a
     title that no other film can be matched with.
     """
-    genres = defaultdict(list)
+    genres: dict[int, list[str]] = defaultdict(list)
     if table := _optional(folder, "movie_genres.dat", (films.key, "genre")):
         named = zip(
             films.positions(table[films.key]).tolist(), table.values("genre", cells.genres), strict=True

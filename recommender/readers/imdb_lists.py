@@ -33,7 +33,7 @@ _ENTRY = re.compile(
 def read_imdb_lists(folder: Folder, films: int) -> Dataset:
     """The films with the most keywords; in a tie, the first. A film's id is its rank in movies.list."""
     chosen = _choose(folder, films)
-    genres = defaultdict(list)
+    genres: dict[int, list[str]] = defaultdict(list)
     for film, names in _values(folder, GENRES, chosen, cells.genres):
         genres[film] += names
     tags: dict[str, int] = {}

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from recommender.errors import InputError
-from recommender.readers.delimited import ENCODINGS, Header, as_utf8, find_header, split
+from recommender.readers.delimited import ENCODINGS, Header, as_utf8, find_header, quoted_columns, split
 from recommender.readers.table import Table, fault
 
 _ENCODINGS = [*ENCODINGS, "latin_1"]  # it has five bytes that Windows-1252 lacks
@@ -29,10 +29,12 @@ def stream_headed(
     header = None
     for block in blocks:
         data = as_text(name, block)
-        header = header or find_header(name, data, required)
-        if header.delimiter != "\t":
-            raise fault(name, header.line, f"cells are separated by {header.delimiter!r}. They need tabs")
-        wanted, cells = header.indices(name, (*required, *optional)), _columns(name, data, header)
+        if header is None:
+            header = find_header(name, data, required)
+            # Another separator or a quoted header: a spreadsheet or R saved it again, with CSV's quoting.
+            resaved = header.delimiter != "\t" or b'"' in data[: header.end].splitlines()[-1]
+            columns = quoted_columns if resaved else _columns
+        wanted, cells = header.indices(name, (*required, *optional)), columns(name, data, header)
         yield Table(name, {column: cells[index] for column, index in wanted.items()}, header.line + 1)
         header = replace(header, line=header.line + len(cells[0]), end=0)
 
