@@ -3,7 +3,6 @@
 import argparse
 import resource
 import sys
-from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
@@ -13,9 +12,10 @@ from scipy.sparse import csr_array
 from recommender import registry
 from recommender.algorithms.filing import collected
 from recommender.dataset import Dataset
+from recommender.evaluation.split import without
 from recommender.ranking import NO_ITEM, recommend
 from recommender.readers import read_dataset
-from recommender.sparse import cell_rows, incidence, row_columns, row_sums
+from recommender.sparse import incidence, row_columns, row_sums
 
 NAMES = [
     "weighted-tags",
@@ -29,20 +29,15 @@ NAMES = [
 ]
 
 
-def hold_out(data: Dataset, seed: int) -> tuple[Dataset, csr_array]:
+def hold_out(data: Dataset, seed: int, rounding: str) -> tuple[Dataset, csr_array]:
     """Training data, and people × items: a fifth of the items of everyone with five or more."""
     random, people = np.random.default_rng(seed), data.profiles
     owned = collected(people)
-    counts = np.diff(owned.indptr) // 5
+    sizes = np.diff(owned.indptr)
+    counts = (sizes >= 5) * ((sizes + (2 if rounding == "nearest" else 0)) // 5)
     items = [random.choice(row_columns(owned, row), count, replace=False) for row, count in enumerate(counts)]
     held = incidence(np.repeat(np.arange(len(people)), counts), np.concatenate(items), owned.shape)
-    kept = people.keep(
-        held[cell_rows(people.ratings), people.ratings.indices] == 0,
-        held[people.taggings.users, people.taggings.items] == 0
-        if len(people.taggings)
-        else np.zeros(0, bool),
-    )
-    return replace(data, profiles=kept), held
+    return without(data, held), held
 
 
 def measure_speed(data: Dataset) -> None:
@@ -76,10 +71,11 @@ def main() -> None:
     parser.add_argument("path", type=Path)
     parser.add_argument("--algorithms", nargs="*", default=NAMES)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rounding", choices=("down", "nearest"), default="down", help="of the fifth")
     arguments = parser.parse_args()
     data = read_dataset(arguments.path)
     measure_speed(data)
-    training, held = hold_out(data, arguments.seed)
+    training, held = hold_out(data, arguments.seed, arguments.rounding)
     for name in arguments.algorithms:
         measure_accuracy(name, training, held)
 

@@ -50,7 +50,7 @@ class TagRules(TfIuf):
     label = "Tags that go together"
     summary = "Adds the tags that usually come with yours, then looks at what people with those tags chose."
     config_type = TagRulesConfig
-    grid = {"neighbours": (20, 40, 80), "min_confidence": (0.5, 0.8)}
+    grid = {**TfIuf.grid, "min_confidence": (0.5, 0.8)}
 
     def learn(self) -> None:
         self.rules = mine_rules(self.data.item_tags, self.config.min_support, self.config.min_confidence)

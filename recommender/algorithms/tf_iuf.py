@@ -1,3 +1,6 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
 from scipy.sparse import csr_array
 
 from recommender.algorithms.filing import tag_counts
@@ -12,7 +15,7 @@ class TfIuf(TagNeighbours):
     name = "tf-iuf"
     label = "Same tags"
     summary = "What the people who use the same tags as you chose. Rare tags count the most."
-    grid = {"neighbours": (20, 40, 80, 160)}
+    grid: ClassVar[Mapping[str, Sequence[Any]]] = {"neighbours": (20, 40, 80, 160)}
 
     def learn(self) -> None:
         self.iuf = idf(self.frequencies(self.data.profiles))

@@ -83,8 +83,11 @@ class WeightedTags(Algorithm):
 
     def score(self, profiles: Profiles) -> np.ndarray:
         terms = self._terms(profiles)
-        scores = terms.match * terms.votes + np.outer(terms.popularity_weights, self.popularity)
-        return np.where(terms.candidates, scores, -np.inf)
+        scores = np.multiply(terms.match, terms.votes, out=terms.match)
+        for row in np.flatnonzero(terms.popularity_weights):
+            scores[row] += terms.popularity_weights[row] * self.popularity
+        np.putmask(scores, ~terms.candidates, -np.inf)
+        return scores
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
         """The cosine is a sum over tags, so each tag gets its share of the score."""
@@ -148,10 +151,9 @@ class WeightedTags(Algorithm):
         filled = rates | ~candidates.any(axis=1) | (not self.pure_tagging)
         has_taste = taste.any(axis=1)
         candidates[filled] = unknown[filled]
-        votes[filled & has_taste] += SPARE_VOTE
+        np.add(votes, SPARE_VOTE, out=votes, where=(filled & has_taste)[:, None])
         match[~has_taste] = 1
-        weights = np.zeros(len(profiles))
-        weights[filled] = filing.popularity_weights(match[filled] * votes[filled] * unknown[filled])
+        weights = filled * filing.popularity_weights((match > 0) & (votes > 0) & unknown)
         return Terms(taste, match, votes, candidates, weights)
 
 
