@@ -89,9 +89,3 @@ class LabelAdmin(ReachesTheModels):
 @admin.register(Genre)
 class GenreAdmin(LabelAdmin):
     search_fields = ["tag"]
-
-
-@admin.register(Tag)
-class TagAdmin(LabelAdmin):
-    search_fields = ["name"]
-    dependants = ((Tagging, "tag"),)

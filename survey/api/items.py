@@ -7,7 +7,7 @@ from rest_framework.generics import ListAPIView, RetrieveAPIView
 
 from survey.api.base import Endpoint
 from survey.models import Genre, Item
-from survey.services import browse
+from survey.services import browse, tags
 
 
 class ItemSerializer(serializers.ModelSerializer):
@@ -21,10 +21,13 @@ class ItemSerializer(serializers.ModelSerializer):
 
 class ItemDetailSerializer(ItemSerializer):
     genres: Any = serializers.SlugRelatedField("name", many=True, read_only=True)
-    tags: Any = serializers.SlugRelatedField("name", many=True, read_only=True)
+    tags = serializers.SerializerMethodField()
 
     class Meta(ItemSerializer.Meta):
         fields = [*ItemSerializer.Meta.fields, "genres", "tags"]
+
+    def get_tags(self, item: Item) -> list[str]:
+        return tags.of_film(item)
 
 
 class ItemQuery(serializers.Serializer):

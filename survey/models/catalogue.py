@@ -32,7 +32,19 @@ class Genre(models.Model):
 
 
 class Tag(models.Model):
+    class Status(models.TextChoices):
+        UNREVIEWED = "", _("Not reviewed")
+        APPROVED = "approved", _("Approved")
+        HIDDEN = "hidden", _("Hidden")
+
     name = models.CharField(max_length=TAG_LENGTH, unique=True)
+    status = models.CharField(
+        max_length=10,
+        choices=Status,
+        default="",
+        blank=True,
+        help_text=_("An approved tag joins any film that it is put on. A hidden one counts nowhere."),
+    )
 
     class Meta:
         ordering = ["name"]

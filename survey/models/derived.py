@@ -4,20 +4,27 @@ from typing import Any
 
 from django.db import connections, models
 
-from survey.models.catalogue import TAG_LENGTH, Item
+from survey.models.catalogue import TAG_LENGTH, Item, Tag
 from survey.models.people import User
+from survey.models.ratings import AGREEING_PEOPLE
 
 VIEWS = {
-    "survey_itemtag": """
+    "survey_itemtag": f"""
         SELECT link.item_id, genre.tag
         FROM survey_genreditem link JOIN survey_genre genre ON genre.id = link.genre_id
         UNION
         SELECT link.item_id, tag.name
         FROM survey_taggeditem link JOIN survey_tag tag ON tag.id = link.tag_id
+        WHERE tag.status <> '{Tag.Status.HIDDEN}'
         UNION
         SELECT link.item_id, tag.name
         FROM survey_tagging link JOIN survey_tag tag ON tag.id = link.tag_id
-        WHERE link.imported
+        WHERE tag.status <> '{Tag.Status.HIDDEN}' AND (
+            link.imported OR tag.status = '{Tag.Status.APPROVED}' OR {AGREEING_PEOPLE} <= (
+                SELECT COUNT(*) FROM survey_tagging same
+                WHERE same.item_id = link.item_id AND same.tag_id = link.tag_id
+            )
+        )
     """,
     "survey_wtag": """
         SELECT rating.user_id, rating.item_id, item_tag.tag,

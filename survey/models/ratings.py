@@ -7,6 +7,7 @@ from survey.models.catalogue import Item, Tag
 from survey.models.people import User
 
 STARS = [halves / 2 for halves in range(1, 11)]
+AGREEING_PEOPLE = 3  # who must put an unreviewed tag on a film before it joins the film's tag set
 
 
 def unix_now() -> int:
@@ -44,9 +45,22 @@ class Rating(Opinion):
 class Tagging(Opinion):
     """A tag that one person put on a film."""
 
-    tag = models.ForeignKey(Tag, models.CASCADE)
+    tag = models.ForeignKey(Tag, models.CASCADE, db_index=False)
     imported = models.BooleanField(default=False, editable=False)
 
     class Meta:
         default_related_name = "taggings"
         constraints = [models.UniqueConstraint(fields=["user", "item", "tag"], name="one_tagging_per_tag")]
+        indexes = [models.Index(fields=["tag", "item"], name="tagging_by_tag_and_item")]
+
+
+def is_public() -> models.Case:
+    """Whether a tagging joins its film's tag set. The view survey_itemtag states the same rule in SQL."""
+    same = Tagging.objects.filter(item=models.OuterRef("item"), tag=models.OuterRef("tag"))
+    agreed = same.values("tag").annotate(people=models.Count("pk")).filter(people__gte=AGREEING_PEOPLE)
+    return models.Case(
+        models.When(tag__status=Tag.Status.HIDDEN, then=False),
+        models.When(models.Q(imported=True) | models.Q(tag__status=Tag.Status.APPROVED), then=True),
+        default=models.Exists(agreed),
+        output_field=models.BooleanField(),
+    )

@@ -11,8 +11,8 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import ApiToken, User
-from survey.services import changes
+from survey.models import ApiToken, Tagging, User
+from survey.services import changes, tags
 
 
 @transaction.atomic
@@ -63,6 +63,7 @@ def token_owner(secret: str) -> User | None:
 
 @transaction.atomic
 def erase(users: QuerySet[User]) -> None:
+    tags.forget(Tagging.objects.filter(user__in=users, imported=False))
     users.delete()
     changes.catalogue_changed()
 

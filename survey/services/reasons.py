@@ -1,7 +1,9 @@
 """The parts of a score, in plain words that state facts: the value's sign says which way each counts."""
 
+from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -27,6 +29,9 @@ class Narrator:
 
     def __init__(self, data: Dataset, profile: Profiles) -> None:
         self.catalogue = data.catalogue
+        self.nameable = np.zeros(len(data.catalogue.tags), bool)
+        self.nameable[data.item_tags.indices] = self.nameable[profile.taggings.tags] = True
+        self.own_words = Counter(profile.taggings.tags.tolist())
         self.stars = dict(zip(profile.ratings.indices.tolist(), profile.ratings.data.tolist(), strict=True))
         self.liked, self.disliked = (
             (films @ data.item_tags).toarray()[0] for films in (profile.positives, profile.negatives)
@@ -34,7 +39,7 @@ class Narrator:
 
     def reasons(self, parts: list[Part]) -> list[Reason]:
         """The largest parts by name, those in favour first, and the rest as one. They add up to the score."""
-        particular = [part for part in parts if part.value and part.source != Source.BASELINE]
+        particular = [part for part in self._discreet(parts) if part.value and part.source != Source.BASELINE]
         particular.sort(key=lambda part: -abs(part.value))
         named, rest = sorted(particular[:NAMED_PARTS], key=lambda part: -part.value), particular[NAMED_PARTS:]
         reasons = [self._reason(part) for part in named]
@@ -45,6 +50,12 @@ class Narrator:
         if start or not reasons:
             reasons.append(self._reason(Part(Source.BASELINE, start)))
         return reasons
+
+    def _discreet(self, parts: list[Part]) -> list[Part]:
+        """Other people's private tags become one nameless part, whichever algorithm gave them."""
+        shown = [part for part in parts if part.tag is None or self.nameable[part.tag]]
+        private = sum(part.value for part in parts if part.tag is not None and not self.nameable[part.tag])
+        return [*shown, Part(Source.LEARNED_TAG, private)]
 
     def _reason(self, part: Part) -> Reason:
         tag = None if part.tag is None else self.catalogue.tags[part.tag]
@@ -61,6 +72,8 @@ class Narrator:
             if part.source == Source.OWN_TAG:
                 return self._own_tag(part.tag)
             return _("“%(tag)s” comes from raters like you") % {"tag": self.catalogue.tags[part.tag]}
+        if part.source == Source.LEARNED_TAG:
+            return _("Tags that other people keep private")
         if part.source == Source.SIMILAR_RATERS:
             return _("What raters like you chose")
         if part.source == Source.POPULARITY:
@@ -69,6 +82,7 @@ class Narrator:
 
     def _own_tag(self, tag: int) -> str:
         liked, disliked = int(self.liked[tag]), int(self.disliked[tag])
+        used = self.own_words[tag]
         if liked and disliked:
             text = ngettext(
                 "“%(tag)s” is on %(liked)d film you liked and %(disliked)d you did not",
@@ -85,6 +99,8 @@ class Narrator:
                 "“%(tag)s” is on %(disliked)d films you did not like",
                 disliked,
             )
+        elif used:
+            text = ngettext("You put “%(tag)s” on %(used)d film", "You put “%(tag)s” on %(used)d films", used)
         else:
             text = _("“%(tag)s” goes with your tags")
-        return text % {"tag": self.catalogue.tags[tag], "liked": liked, "disliked": disliked}
+        return text % {"tag": self.catalogue.tags[tag], "liked": liked, "disliked": disliked, "used": used}

@@ -8,7 +8,7 @@ import numpy as np
 
 from recommender import ranking
 from recommender.dataset import positions
-from recommender.profiles import Profiles
+from recommender.profiles import Profiles, Taggings
 from survey.models import Item, SiteState, User
 from survey.services import bulk, site_data, snapshots
 from survey.services.snapshot_files import Snapshot
@@ -22,27 +22,32 @@ class Scene:
     snapshot: Snapshot
     profiles: Profiles
     available: np.ndarray  # a mask of the snapshot's films that may still be recommended
+    uncounted: Taggings  # with a hidden or brand-new tag: no model sees them, but their films are known
 
     def lists(self, algorithm: str) -> list[np.ndarray]:
         """Each person's top N as ENTRY records."""
         model, ids = self.snapshot.model(algorithm), self.snapshot.data.catalogue.ids
-        top = ranking.recommend(model, self.profiles, TOP_N, self.available)
+        spare = int(np.bincount(self.uncounted.users).max(initial=0))
+        top = ranking.recommend(model, self.profiles, TOP_N + spare, self.available)
         entries = np.empty(top.items.shape, ENTRY)
         entries["item"], entries["score"] = ids[top.items], top.scores
-        return [row[listed] for row, listed in zip(entries, top.items != ranking.NO_ITEM, strict=True)]
+        listed = top.items != ranking.NO_ITEM
+        for row in np.unique(self.uncounted.users):
+            listed[row] &= ~np.isin(top.items[row], self.uncounted.items[self.uncounted.users == row])
+        return [row[keep][:TOP_N] for row, keep in zip(entries, listed, strict=True)]
 
 
 def scene(state: SiteState, user_ids: Sequence[int]) -> Scene:
     """For these people, ids ascending. Brings `state` up to date if a snapshot has to be built."""
     snapshot = snapshots.current(state)
-    profiles, complete = site_data.read_people(snapshot.data, user_ids)
+    profiles, complete, uncounted = site_data.read_people(snapshot.data, user_ids)
     if not complete:
         # Someone rated a film that is newer than the snapshot, and no list may ignore a rating.
         state.refresh_from_db()
         snapshot = snapshots.with_whole_catalogue(state)
-        profiles, _ = site_data.read_people(snapshot.data, user_ids)
+        profiles, _, uncounted = site_data.read_people(snapshot.data, user_ids)
     available, departed = _survivors(snapshot, state.catalogue_changes)
-    return Scene(snapshot, replace(profiles, departed=departed), available)
+    return Scene(snapshot, replace(profiles, departed=departed), available, uncounted)
 
 
 @lru_cache(maxsize=1)

@@ -11,6 +11,7 @@ from recommender.dataset import Catalogue, Dataset, positions
 from recommender.profiles import Profiles, Taggings, rating_matrix
 from recommender.sparse import incidence
 from survey.models import Genre, GenredItem, Item, Rating, Tag, TaggedItem, Tagging, User
+from survey.models.ratings import is_public
 from survey.services.bulk import read_columns
 
 ID = np.int64
@@ -20,24 +21,26 @@ def read_site() -> Dataset:
     """Everything, without a transaction: rows that arrive during the read are left for the next one."""
     (user_ids,) = read_columns(User.objects.order_by("pk"), id=ID)
     catalogue = _read_catalogue()
-    profiles, _ = _read_profiles(catalogue, user_ids, Rating.objects.all(), Tagging.objects.all())
+    profiles, _, _ = _read_profiles(catalogue, user_ids, Rating.objects.all(), Tagging.objects.all())
     implicit = profiles.ratings.nnz > 0 and not Rating.objects.exists()
     return Dataset(catalogue, user_ids, profiles, implicit)
 
 
-def read_people(data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, bool]:
-    """These people (ids ascending) as they are now, and whether `data` has every film that they rated."""
+def read_people(data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, bool, Taggings]:
+    """These people (ids ascending) as they are now, whether `data` has every film that they rated, and
+    the taggings left out because their tag is hidden or newer than `data`.
+    """
     ids = np.array(user_ids, ID)
     ratings, taggings = Rating.objects.filter(user__in=user_ids), Tagging.objects.filter(user__in=user_ids)
-    profiles, complete = _read_profiles(data.catalogue, ids, ratings, taggings)
-    return replace(profiles, training_rows=positions(data.user_ids, ids)), complete
+    profiles, complete, uncounted = _read_profiles(data.catalogue, ids, ratings, taggings)
+    return replace(profiles, training_rows=positions(data.user_ids, ids)), complete, uncounted
 
 
 def _read_catalogue() -> Catalogue:
     rows = list(Item.objects.order_by("pk").values_list("pk", "title", "year", "imdb_number", "tmdb_id"))
     ids = np.array([row[0] for row in rows], ID)
     genres = list(Genre.objects.values_list("pk", "tag", "name"))
-    keywords = dict(Tag.objects.values_list("pk", "name"))
+    keywords = _names(Tag.objects.all())
     tags = sorted({*keywords.values(), *(tag for _, tag, _ in genres)})
     tag_positions = {tag: position for position, tag in enumerate(tags)}
 
@@ -65,6 +68,11 @@ def _read_catalogue() -> Catalogue:
     )
 
 
+def _names(tags: QuerySet[Tag]) -> dict[int, str]:
+    """By id. A hidden tag has no name here, and so no column."""
+    return dict(tags.exclude(status=Tag.Status.HIDDEN).values_list("pk", "name"))
+
+
 def _tag_columns(ids: np.ndarray, names: dict[int, str], tag_positions: dict[str, int]) -> np.ndarray:
     distinct, repeats = np.unique(ids, return_inverse=True)
     return np.array([tag_positions.get(names.get(pk, ""), -1) for pk in distinct.tolist()], np.int32)[repeats]
@@ -72,7 +80,7 @@ def _tag_columns(ids: np.ndarray, names: dict[int, str], tag_positions: dict[str
 
 def _read_profiles(
     catalogue: Catalogue, user_ids: np.ndarray, ratings: QuerySet[Rating], taggings: QuerySet[Tagging]
-) -> tuple[Profiles, bool]:
+) -> tuple[Profiles, bool, Taggings]:
     columns = {"user_id": ID, "item_id": ID, "stars": np.float32, "timestamp": ID}
     tagged = _read_taggings(catalogue, user_ids, taggings)
     rated = read_columns(ratings, **columns)
@@ -84,21 +92,22 @@ def _read_profiles(
     known = (users >= 0) & (items >= 0)
     shape = (len(user_ids), len(catalogue))
     matrix, times = rating_matrix(users[known], items[known], stars[known], times[known], shape)
-    return Profiles(matrix, times, tagged, np.arange(len(user_ids))), bool(known.all())
+    profiles = Profiles(matrix, times, tagged.where(tagged.tags >= 0), np.arange(len(user_ids)))
+    return profiles, bool(known.all()), tagged.where(tagged.tags < 0)
 
 
 def _read_taggings(catalogue: Catalogue, user_ids: np.ndarray, rows: QuerySet[Tagging]) -> Taggings:
-    users, items, tags, imported, times = read_columns(
-        rows, user_id=ID, item_id=ID, tag_id=ID, imported=bool, timestamp=ID
+    users, items, tags, public, times = read_columns(
+        rows.annotate(public=is_public()), user_id=ID, item_id=ID, tag_id=ID, public=bool, timestamp=ID
     )
     if not len(users):
         return Taggings.none()
-    names = dict(Tag.objects.filter(pk__in=rows.values("tag")).values_list("pk", "name"))
+    names = _names(Tag.objects.filter(pk__in=rows.values("tag")))
     found = Taggings(
         positions(user_ids, users),
         positions(catalogue.ids, items),
         _tag_columns(tags, names, catalogue.tag_positions),
-        imported,
+        public,
         times,
     )
-    return found.where((found.users >= 0) & (found.items >= 0) & (found.tags >= 0))
+    return found.where((found.users >= 0) & (found.items >= 0))

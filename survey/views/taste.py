@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
-from survey.services import browse, taste
+from survey.services import browse, tag_meanings, taste
 from survey.views.base import RaterRequest, choice, page_of
 
 ROWS = 8
@@ -15,7 +15,10 @@ def my_model(request: RaterRequest) -> HttpResponse:
     support = int(choice(request, "support", [*map(str, taste.SUPPORTS)], str(taste.SUPPORTS[0])))
     model = taste.describe(request.user, support)
     rated = sum(model[side]["films"] for side in taste.SIDES)
+    tagged = tag_meanings.describe(request.user)
     context = {
+        "meanings": page_of(request, tagged["tag_meanings"], ROWS, "meanings"),
+        "tag_profile": page_of(request, tagged["tag_profile"], ROWS, "tag_profile"),
         "support": support,
         "supports": taste.SUPPORTS,
         "sides": [_paged(request, side, model[side]) for side in taste.SIDES],

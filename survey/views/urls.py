@@ -1,11 +1,12 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from survey.views import accounts, films, health, recommendations, taste
+from survey.views import accounts, film, films, health, recommendations, taste
 
 urlpatterns = [
     path("", films.home, name="home"),
     path("films/", films.survey, name="survey"),
+    path("films/<int:item_id>/", film.film, name="film"),
     path("films/<int:item_id>/rate/", films.rate, name="rate"),
     path("model/", taste.my_model, name="my-model"),
     path("recommendations/", recommendations.recommendations, name="recommendations"),

@@ -44,7 +44,7 @@ def test_no_page_is_wider_than_a_phone(films, rater, open_site):
     for film in browse.films()[:4]:
         ratings.rate(rater, film, 1 + film.pk % 5)
     page = open_site(viewport={"width": 360, "height": 740})
-    for path in ("/films/", "/model/", "/recommendations/", "/login/"):
+    for path in ("/films/", f"/films/{films[1].pk}/", "/model/", "/recommendations/", "/login/"):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
 
