@@ -27,7 +27,7 @@ def read_imdb(folder: Folder, films: int) -> Dataset:
     for table in _tables(folder, BASICS, *columns):
         table.keep(table["titleType"].parse(lambda cell: cell.lower() == "movie").array(bool))
         if "isAdult" in table:
-            table.keep(table["isAdult"].parse(lambda cell: cell.lower() not in ("1", "true")).array(bool))
+            table.keep(table["isAdult"].parse(cells.count).array(np.int64) == 0)
         counts = votes[positions(rated, table["tconst"].parse(_number).array(np.int64))]
         table.keep(counts >= fewest)
         for count, film in zip(counts[counts >= fewest].tolist(), _films(table), strict=True):

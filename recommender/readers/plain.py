@@ -65,14 +65,15 @@ def _columns(name: str, data: bytes, header: Header, separator: str = "\t") -> l
 
 
 def _evened(name: str, data: bytes, header: Header, separator: str) -> bytes:
-    """The file without empty cells past the last column, and with those that an editor trimmed."""
+    """The file without empty cells past the last column, and with a last one that an editor trimmed."""
     width, delimiter = len(header.keys), header.delimiter.encode()
     lines, output = io.BytesIO(data), io.BytesIO()
     output.write(lines.read(header.end))
     for number, line in enumerate(lines, header.line + 1):
         if line.count(delimiter) != width - 1:
             cells = line.removesuffix(b"\n").split(delimiter)
-            if b"".join(cells[width:]).strip() or (len(cells) == 1 and line.strip()):
+            cut_short = len(cells) < max(width - 1, 2) and b"".join(cells).strip()
+            if cut_short or b"".join(cells[width:]).strip():
                 cause = f"a row needs {width} cells separated by {separator!r}, and this has {len(cells)}"
                 raise fault(name, number, cause)
             line = delimiter.join(cells[:width] + [b""] * (width - len(cells))) + b"\n"

@@ -45,7 +45,7 @@ BASICS = (
     "tt0000001\tmovie\tUnrated\tx\t0\t1990\t\\N\t90\tDrama\n"
     'tt0000002\tmovie\t"Open quote\tx\t0\t\\N\t\\N\t\\N\t\\N\n'
     "tt0000003\ttvEpisode\tPilot\tx\t0\t2001\t\\N\t40\tDrama\n"
-    "tt0000004\tmovie\tAdult\tx\t1\t2001\t\\N\t40\tAdult\n"
+    "tt0000004\tmovie\tAdult\tx\t1.0\t2001\t\\N\t40\tAdult\n"
     "tt0000005\tmovie\tTied\tx\t0\t2002\t\\N\t80\tWar\n"
     "tt10000006\tmovie\tÉté\tx\t0\t2020\t\\N\t99\tComedy,Sci-Fi\n"
 )
@@ -56,7 +56,7 @@ VOTES = "tconst\taverageRating\tnumVotes\n" + "".join(
 IMDB = {"title.basics.tsv.gz": gzip.compress(BASICS.encode()), "title.ratings.tsv": VOTES}
 LISTS = {
     "movies.list": (
-        'CRC: 0x1\n\nMOVIES LIST\n========\n\n"Show" (2000)\t\t2000-????\n"Show" (2000) {Pilot (#1.1)}\t2000\n'
+        'CRC: 1\n\nMOVIES LIST\n========\n\n"Show" (2000)\t\t2000-????\n"Show" (2000) {Pilot (#1.1)}\t2000\n'
         "Amélie (2001)\t\t\t2001\nGame (2003) (VG)\t2003\nHeat (1995/I)\t1995\nHeat (1995/II) (TV)\t1995\n"
         "Never (2005) {{SUSPENDED}}\t2005\nSoon (????)\t????\n-----\n"
     ).encode("latin-1"),
@@ -230,6 +230,7 @@ def test_a_zip_reads_like_its_folder(load, files, tmp_path, tmp_path_factory):
         (HETREC | {"tags.dat": "id\tvalue\n2\tlong\n"}, {}, r"tagID '1' is not in tags\.dat"),
         ({"title.basics.tsv": BASICS}, {"films": 2}, r"Put title\.ratings\.tsv\.gz beside it"),
         ({"title.basics.tsv.gz": IMDB["title.basics.tsv.gz"][:-20]}, {}, "cannot be read"),
+        ({"title.basics.tsv": BASICS.replace("Tied", "Ti\ned")}, {}, "line 6: a row needs 9 cells"),
         ({"movies.list": "Heat,1995\n"}, {}, "lists no films"),
         (IMDB, {"films": 0}, "1 or more"),
         (MILLION, {"films": 1}, "another kind of data set"),
