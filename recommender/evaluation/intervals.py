@@ -21,7 +21,7 @@ def difference(ours: np.ndarray, theirs: np.ndarray) -> Interval:
 
 
 def ratio(ours: np.ndarray, theirs: np.ndarray) -> Interval:
-    """r = mean(ours) / mean(theirs); its error is that of (ours - r · theirs) / mean(theirs): the delta method."""
+    """r = mean(ours) / mean(theirs). By the delta method, it varies as (ours - r · theirs) / mean(theirs)."""
     base = theirs.mean() or np.nan
     value = ours.mean() / base
     return _around(value, (ours - value * theirs) / base)

@@ -1,4 +1,4 @@
-"""The five ways to hide part of a data set. Whether a rating is positive is judged before anything is hidden."""
+"""The five ways to hide part of a data set. Positives are judged before anything is hidden."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

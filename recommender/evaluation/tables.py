@@ -119,7 +119,8 @@ def against_baseline(results: Results, labels: Sequence[str], group: str) -> Tab
 
 
 def interval_note(results: Results) -> str:
-    return f"Brackets hold 95% confidence intervals, paired over {'seeds' if results.plan.seeds > 1 else 'users'}."
+    pairs = "seeds" if results.plan.seeds > 1 else "users"
+    return f"Brackets hold 95% confidence intervals, paired over {pairs}."
 
 
 def by_length(

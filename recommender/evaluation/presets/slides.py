@@ -1,4 +1,4 @@
-"""Liang's slides: top-3 precision and recall of six tag recommenders, and how tags and items are distributed."""
+"""Liang's slides: six tag recommenders' top-3 precision and recall, and tag and item distributions."""
 
 from recommender.evaluation.plan import Entry, Plan
 from recommender.evaluation.results import Results
