@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from recommender.dataset import fold_tag
 from recommender.errors import InputError
-from survey.models import Item, ItemTag, SiteState, Tag, TaggedItem, Tagging, User
+from survey.models import Item, SiteState, Tag, TaggedItem, Tagging, User
 from survey.models.ratings import is_public
 from survey.services import changes, snapshots
 
@@ -67,8 +67,10 @@ def own(user: User) -> QuerySet[Tagging]:
 
 def of_film(item: Item) -> list[str]:
     """The film's tag set, without its genres."""
-    tags = ItemTag.objects.filter(item=item).exclude(tag__in=item.genres.values("tag"))
-    return sorted(tags.values_list("tag", flat=True))
+    # Not from the view, which SQLite would work out for every film.
+    keywords = item.tags.exclude(status=Tag.Status.HIDDEN).values_list("name", flat=True)
+    typed = item.taggings.alias(public=is_public()).filter(public=True).values_list("tag__name", flat=True)
+    return sorted({*keywords, *typed} - set(item.genres.values_list("tag", flat=True)))
 
 
 def suggestions(user: User, text: str) -> QuerySet[Tag]:

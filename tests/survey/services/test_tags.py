@@ -48,6 +48,7 @@ def test_the_view_and_the_models_agree_on_every_films_tags(films, strangers, see
     pairs = zip(*data.item_tags.nonzero(), strict=True)
     in_models = {(data.catalogue.ids[item], data.catalogue.tags[tag]) for item, tag in pairs}
     assert in_models == set(ItemTag.objects.values_list("item", "tag"))
+    assert in_models == {(film.pk, tag) for film in films.values() for tag in tags.of_film(film)}
     assert {"word", "word approved"} <= {tag for _, tag in in_models}
 
 
