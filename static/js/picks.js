@@ -1,5 +1,5 @@
-// Brings the recommendations up to date after each rating. A film rated here keeps its row, and its place
-// on the screen, so that the rating can be corrected; the rest of the list changes around it.
+// Brings the recommendations up to date after each rating or steering. A film rated here keeps its row, and
+// its place on the screen, so that the rating can be corrected; the rest of the list changes around it.
 
 const FLASH_MS = 2500;
 const list = document.querySelector(".picks");
@@ -70,4 +70,17 @@ function keepingPlace(row, change) {
   if (row?.isConnected) scrollBy(0, row.getBoundingClientRect().top - top);
 }
 
-if (list) document.addEventListener("rating:saved", refresh);
+function redraw({ detail }) {
+  newest++; // a list still on its way is now out of date
+  const place = [...list.children].findIndex((row) => row.contains(document.activeElement));
+  const fresh = [...detail.page.querySelectorAll(".pick")];
+  for (const row of fresh) markMove(row, document.getElementById(row.id));
+  list.replaceChildren(...fresh);
+  // Not its button, where a second press would set aside a film that they have not looked at.
+  list.children[place]?.querySelector("h2 a").focus({ preventScroll: true });
+}
+
+if (list) {
+  document.addEventListener("rating:saved", refresh);
+  document.addEventListener("steering:saved", redraw);
+}

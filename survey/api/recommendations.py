@@ -5,8 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from recommender.steering import Filter
 from survey.api.base import Endpoint
 from survey.api.items import ItemSerializer
+from survey.models import Genre
+from survey.models.catalogue import YEARS
 from survey.services.recommendations import Recommendation, Recommendations
 
 
@@ -27,6 +30,9 @@ class RecommendationSerializer(serializers.Serializer):
 
 class RecommendationQuery(serializers.Serializer):
     algorithm = serializers.CharField(required=False, allow_blank=True, help_text="Default: the site's.")
+    genre = serializers.SlugRelatedField("tag", queryset=Genre.objects.all(), required=False)
+    year_from = serializers.IntegerField(required=False, min_value=YEARS[0], max_value=YEARS[-1])
+    year_to = serializers.IntegerField(required=False, min_value=YEARS[0], max_value=YEARS[-1])
 
 
 def represent(recommendation: Recommendation) -> dict[str, Any]:
@@ -40,6 +46,9 @@ class RecommendationList(Endpoint):
 
     @extend_schema(parameters=[RecommendationQuery], responses=RecommendationSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """Your top 100, each with the reasons for its score."""
-        ranked: Any = Recommendations(self.rater, **self.query(RecommendationQuery))
+        """Your top 100 of the films that pass the filters, each with the reasons for its score."""
+        asked = self.query(RecommendationQuery)
+        genre = asked["genre"].tag if asked.get("genre") else ""
+        only = Filter(genre, asked.get("year_from"), asked.get("year_to"))
+        ranked: Any = Recommendations(self.rater, asked.get("algorithm", ""), only)
         return self.get_paginated_response(list(map(represent, self.paginate_queryset(ranked) or [])))

@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
-from survey.api import items, model, ratings, recommendations, tags
+from survey.api import items, model, ratings, recommendations, start, steering, tags
 
 app_name = "api"
 urlpatterns = [
@@ -13,6 +13,12 @@ urlpatterns = [
     path("taggings/", tags.TaggingList.as_view(), name="taggings"),
     path("taggings/<int:pk>/", tags.TaggingDetail.as_view(), name="tagging"),
     path("recommendations/", recommendations.RecommendationList.as_view(), name="recommendations"),
+    path("start/", start.Start.as_view(), name="start"),
+    path("unseen/<int:item_id>/", start.UnseenDetail.as_view(), name="unseen"),
+    path("steering/", steering.SteeringDetail.as_view(), name="steering"),
+    path("steering/tags/", steering.SteeredTagList.as_view(), name="steered-tags"),
+    path("dismissals/", steering.DismissalList.as_view(), name="dismissals"),
+    path("dismissals/<int:item_id>/", steering.DismissalDetail.as_view(), name="dismissal"),
     path("model/", model.ModelDetail.as_view(), name="model"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
 ]

@@ -4,9 +4,12 @@ from survey.models.people import ApiToken, RaterSource, User
 from survey.models.ratings import Rating, Tagging
 from survey.models.results import StoredList, StoredModel, StoredPatterns
 from survey.models.state import SiteState
+from survey.models.steering import Dismissal, SteeredTag, Steering
+from survey.models.unseen import Unseen
 
 __all__ = [
     "ApiToken",
+    "Dismissal",
     "Genre",
     "GenredItem",
     "Item",
@@ -15,6 +18,8 @@ __all__ = [
     "RaterSource",
     "Rating",
     "SiteState",
+    "SteeredTag",
+    "Steering",
     "StoredList",
     "StoredModel",
     "StoredPatterns",
@@ -22,6 +27,7 @@ __all__ = [
     "TagMeanWeight",
     "TaggedItem",
     "Tagging",
+    "Unseen",
     "User",
     "WTag",
 ]

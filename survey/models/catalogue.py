@@ -9,6 +9,7 @@ from recommender import titles
 from recommender.dataset import fold_tag
 
 TITLE_LENGTH, TAG_LENGTH, URL_LENGTH = 500, 200, 2000
+YEARS = range(1000, 2201)
 web_address = URLValidator(["http", "https"])
 
 
@@ -64,7 +65,7 @@ class Item(models.Model):
     title = models.CharField(max_length=TITLE_LENGTH)
     other_titles = models.TextField(blank=True, help_text=_("One a line. Search finds these too."))
     year = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1000), MaxValueValidator(2200)]
+        null=True, blank=True, validators=[MinValueValidator(YEARS[0]), MaxValueValidator(YEARS[-1])]
     )
     imdb_number = models.PositiveBigIntegerField(_("IMDb id"), null=True, blank=True, unique=True)
     tmdb_id = models.PositiveBigIntegerField(_("TMDB id"), null=True, blank=True)

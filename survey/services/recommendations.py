@@ -1,4 +1,4 @@
-"""A person's ranked, explained list, never older than their last rating."""
+"""A person's ranked, explained list, never older than their last rating or steering."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +9,14 @@ from django.utils.translation import get_language
 
 from recommender import registry
 from recommender.dataset import positions
+from recommender.sparse import row_columns
+from recommender.steering import PICK, Filter, Wishes
 from survey.models import Item, SiteState, StoredList, User
 from survey.services import scoring, snapshots
 from survey.services.memo import Memo
 from survey.services.reasons import Narrator, Reason
+
+MOST_TAGS_OFFERED = 15
 
 _rankings: Memo[np.ndarray] = Memo(1000)
 _pages: Memo[list["Recommendation"]] = Memo(200)
@@ -29,18 +33,26 @@ class Recommendation:
 class Recommendations:
     """Slice it, as a paginator does: only the films in the slice are explained."""
 
-    def __init__(self, user: User, algorithm: str = "") -> None:
+    def __init__(self, user: User, algorithm: str = "", only: Filter | None = None) -> None:
+        self.only = only or None
         self.user, self.state = user, SiteState.load()
         self.algorithm = algorithm or self.state.default_algorithm
         self.model_type = registry.find(self.algorithm)
-        snapshots.current(self.state)
+        self.snapshot = snapshots.current(self.state)
         self.entries = _rankings.get(self.stamp, self._rank)
 
     @property
     def stamp(self) -> tuple[Any, ...]:
         """Equal stamps mean equal lists."""
         state = self.state
-        return self.user.pk, self.user.version, state.snapshot_folder, state.catalogue_changes, self.algorithm
+        return (
+            self.user.pk,
+            self.user.version,
+            state.snapshot_folder,
+            state.catalogue_changes,
+            self.algorithm,
+            self.only,
+        )
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -49,12 +61,23 @@ class Recommendations:
         start, stop, _ = window.indices(len(self))
         return _pages.get((*self.stamp, get_language(), start, stop), lambda: self._explain(start, stop))
 
+    def tags_of(self, pick: Recommendation) -> list[str]:
+        """The film's tags that are most worth steering: those in its reasons, its genres, then the rest."""
+        data = self.snapshot.data  # not the scene's, which a remembered page never needs
+        (film,) = positions(data.catalogue.ids, [pick.item.pk])
+        genres, carried = (
+            [data.catalogue.tags[tag] for tag in row_columns(links, film).tolist()]
+            for links in (data.catalogue.genres, data.item_tags)
+        )
+        named = [reason.tag for reason in pick.reasons if reason.tag and reason.tag in carried]
+        return list(dict.fromkeys(named + genres + carried))[:MOST_TAGS_OFFERED]
+
     @cached_property
     def scene(self) -> scoring.Scene:
         return scoring.scene(self.state, [self.user.pk])
 
     def _rank(self) -> np.ndarray:
-        if not self.state.catalogue_is_ahead:
+        if not (self.only or self.state.catalogue_is_ahead):
             stored = StoredList.objects.filter(
                 user=self.user,
                 algorithm=self.algorithm,
@@ -62,18 +85,25 @@ class Recommendations:
                 snapshot=self.state.snapshot,
             )
             for ranking in stored.values_list("ranking", flat=True):
-                return np.frombuffer(ranking, scoring.ENTRY)
-        return self.scene.lists(self.algorithm)[0]
+                return np.frombuffer(ranking, PICK)
+        return self.scene.lists(self.algorithm, self.only)[0]
 
     def _explain(self, start: int, stop: int) -> list[Recommendation]:
         snapshot, profile = self.scene.snapshot, self.scene.profiles
         catalogue, entries = snapshot.data.catalogue, self.entries[start:stop]
         items = Item.objects.in_bulk(entries["item"].tolist())
-        parts = snapshot.model(self.algorithm).explain(profile, positions(catalogue.ids, entries["item"]))
+        films = positions(catalogue.ids, entries["item"])
+        steerer, wishes = self.scene.steerer, self.scene.wishes.get(0, Wishes())
+        parts = [
+            own + steerer.parts(entry, film, wishes)
+            for own, entry, film in zip(
+                snapshot.model(self.algorithm).explain(profile, films), entries, films, strict=True
+            )
+        ]
         narrator = Narrator(snapshot.data, profile)
         return [
             Recommendation(rank, items[item_id], score, narrator.reasons(explained))
-            for rank, ((item_id, score), explained) in enumerate(
+            for rank, ((item_id, score, *_), explained) in enumerate(
                 zip(entries.tolist(), parts, strict=True), start + 1
             )
             if item_id in items

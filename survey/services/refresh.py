@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from recommender.algorithms.enriched import ClassModel, Enriched, UserModel
 from recommender.dataset import Dataset
+from recommender.profiles import Profiles
 from recommender.progress import Progress, silent
-from recommender.ranking import blocks
 from survey.models import SiteState, StoredList, StoredModel, User
 from survey.services import scoring, snapshots
 
@@ -49,7 +49,17 @@ def refresh(user_ids: Sequence[int]) -> int:
         return 0
     scene = scoring.scene(state, list(versions))
     enriched = cast(Enriched, scene.snapshot.model(Enriched.name))
-    built = [model for block in blocks(enriched, scene.profiles) for model in enriched.user_models(block)]
+    built: list[UserModel] = []
+
+    def score_and_keep_models(block: Profiles) -> np.ndarray:
+        scores, user_models = enriched.score_with_models(block)
+        built.extend(user_models)
+        return scores
+
+    ranked = {
+        name: scene.lists(name, score=score_and_keep_models if name == Enriched.name else None)
+        for name in snapshots.stored_algorithms(state)
+    }
     stamps = [
         {"user_id": user_id, "version": version, "snapshot": scene.snapshot.number}
         for user_id, version in versions.items()
@@ -60,8 +70,8 @@ def refresh(user_ids: Sequence[int]) -> int:
     ]
     lists = [
         StoredList(**stamp, algorithm=algorithm, ranking=entries.tobytes())
-        for algorithm in snapshots.stored_algorithms(state)
-        for stamp, entries in zip(stamps, scene.lists(algorithm), strict=True)
+        for algorithm, everyones in ranked.items()
+        for stamp, entries in zip(stamps, everyones, strict=True)
     ]
     return store(models, lists)
 

@@ -1,20 +1,21 @@
 """People as they are now, set against the current snapshot. Readers and workers both start here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from recommender import ranking
 from recommender.dataset import positions
 from recommender.profiles import Profiles, Taggings
+from recommender.sparse import cell_rows
+from recommender.steering import Filter, Steerer, Wishes
 from survey.models import Item, SiteState, User
-from survey.services import bulk, site_data, snapshots
+from survey.services import bulk, site_data, snapshots, steering
 from survey.services.snapshot_files import Snapshot
 
 TOP_N = 100
-ENTRY = np.dtype([("item", "<i8"), ("score", "<f8")])
 
 
 @dataclass(frozen=True)
@@ -23,18 +24,40 @@ class Scene:
     profiles: Profiles
     available: np.ndarray  # a mask of the snapshot's films that may still be recommended
     uncounted: Taggings  # with a hidden or brand-new tag: no model sees them, but their films are known
+    user_ids: Sequence[int]
 
-    def lists(self, algorithm: str) -> list[np.ndarray]:
-        """Each person's top N as ENTRY records."""
-        model, ids = self.snapshot.model(algorithm), self.snapshot.data.catalogue.ids
-        spare = int(np.bincount(self.uncounted.users).max(initial=0))
-        top = ranking.recommend(model, self.profiles, TOP_N + spare, self.available)
-        entries = np.empty(top.items.shape, ENTRY)
-        entries["item"], entries["score"] = ids[top.items], top.scores
-        listed = top.items != ranking.NO_ITEM
-        for row in np.unique(self.uncounted.users):
-            listed[row] &= ~np.isin(top.items[row], self.uncounted.items[self.uncounted.users == row])
-        return [row[keep][:TOP_N] for row, keep in zip(entries, listed, strict=True)]
+    @cached_property
+    def wishes(self) -> dict[int, Wishes]:
+        """By row, for those who have steered."""
+        by_id = steering.read_wishes(self.snapshot.data.catalogue, self.user_ids)
+        return {row: by_id[user] for row, user in enumerate(self.user_ids) if user in by_id}
+
+    @property
+    def steerer(self) -> Steerer:
+        return _steerer(self.snapshot)
+
+    def lists(
+        self,
+        algorithm: str,
+        only: Filter | None = None,
+        score: Callable[[Profiles], np.ndarray] | None = None,
+    ) -> list[np.ndarray]:
+        """Each person's steered top N, as PICK records that hold film ids. `score` replaces the model's."""
+        model, catalogue = self.snapshot.model(algorithm), self.snapshot.data.catalogue
+        allowed = only.mask(catalogue) if only else None
+        lists: list[np.ndarray] = []
+        for block in ranking.blocks(model, self.profiles):
+            start, stop = len(lists), len(lists) + len(block)
+            scores = (score or model.score)(block)
+            uncounted = self.uncounted.where((self.uncounted.users >= start) & (self.uncounted.users < stop))
+            scores[cell_rows(block.known), block.known.indices] = -np.inf
+            scores[uncounted.users - start, uncounted.items] = -np.inf
+            scores[:, ~self.available] = -np.inf
+            wishes = {row - start: own for row, own in self.wishes.items() if start <= row < stop}
+            lists += self.steerer.lists(scores, block, wishes, TOP_N, varied=model.varied, allowed=allowed)
+        for picks in lists:
+            picks["item"] = catalogue.ids[picks["item"]]
+        return lists
 
 
 def scene(state: SiteState, user_ids: Sequence[int]) -> Scene:
@@ -47,7 +70,12 @@ def scene(state: SiteState, user_ids: Sequence[int]) -> Scene:
         snapshot = snapshots.with_whole_catalogue(state)
         profiles, _, uncounted = site_data.read_people(snapshot.data, user_ids)
     available, departed = _survivors(snapshot, state.catalogue_changes)
-    return Scene(snapshot, replace(profiles, departed=departed), available, uncounted)
+    return Scene(snapshot, replace(profiles, departed=departed), available, uncounted, user_ids)
+
+
+@lru_cache(maxsize=1)
+def _steerer(snapshot: Snapshot) -> Steerer:
+    return Steerer(snapshot.data)
 
 
 @lru_cache(maxsize=1)

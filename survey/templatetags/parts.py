@@ -49,7 +49,9 @@ def reason_chips(reasons: list[Reason]) -> SafeString:
         if reason.value > 0
     ]
     against = [chip(f"− {reason.tag}", "negative") for reason in reversed(tagged) if reason.value < 0]
-    return format_html_join(" ", "{}", zip(in_favour[:MOST_CHIPS_FOR] + against[:MOST_CHIPS_AGAINST]))
+    return format_html_join(
+        " ", "{}", zip(dict.fromkeys(in_favour[:MOST_CHIPS_FOR] + against[:MOST_CHIPS_AGAINST]))
+    )
 
 
 @register.simple_tag

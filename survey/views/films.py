@@ -1,15 +1,13 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from recommender.errors import InputError
 from survey.models import Genre, Item
 from survey.services import browse, ratings
-from survey.views.base import RaterRequest, choice, page_of
+from survey.views.base import RaterRequest, choice, page_of, way_back
 
 ENOUGH_RATINGS = 10  # for a list worth opening the site on
 
@@ -46,9 +44,7 @@ def rate(request: RaterRequest, item_id: int) -> HttpResponse:
             _save(request, item, request.POST["stars"])
         except (InputError, KeyError, ValueError):
             messages.error(request, _("Not saved: stars run from 0.5 to 5, in halves."))
-    back = request.POST.get("next", "")
-    if not (back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)):
-        back = reverse("survey")
+    back = way_back(request, "survey")
     return HttpResponseRedirect(f"{back}#film-{item.pk}")
 
 

@@ -3,6 +3,9 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 from recommender import registry
+from recommender.steering import Filter
+from survey.models import Genre
+from survey.models.catalogue import YEARS
 from survey.services import browse
 from survey.services.recommendations import Recommendations
 from survey.views.base import RaterRequest, choice, page_of
@@ -12,7 +15,9 @@ PAPERS_MODELS = ("enriched", "initial", "weighted-tags")
 
 @never_cache
 def recommendations(request: RaterRequest) -> HttpResponse:
-    ranked = Recommendations(request.user, choice(request, "algorithm", registry.ALGORITHMS))
+    genres = dict(Genre.objects.values_list("tag", "name"))
+    only = _filter(request, genres)
+    ranked = Recommendations(request.user, choice(request, "algorithm", registry.ALGORITHMS), only)
     page = page_of(request, ranked)
     in_view = {ranked.state.default_algorithm, *PAPERS_MODELS, ranked.algorithm}
     # Plain values, because a template would call the classes.
@@ -20,6 +25,10 @@ def recommendations(request: RaterRequest) -> HttpResponse:
     algorithms.sort(key=lambda entry: entry[0] != ranked.state.default_algorithm)
     context = {
         "page": page,
+        "picks": [(pick, ranked.tags_of(pick)) for pick in page],
+        "genres": genres,
+        "years": YEARS,
+        "only": only,
         "algorithms": [entry for entry in algorithms if entry[0] in in_view],
         "other_algorithms": [entry for entry in algorithms if entry[0] not in in_view],
         "algorithm": ranked.algorithm,
@@ -28,3 +37,14 @@ def recommendations(request: RaterRequest) -> HttpResponse:
         "has_films": bool(page) or browse.films().exists(),
     }
     return render(request, "survey/recommendations.html", context)
+
+
+def _filter(request: RaterRequest, genres: dict[str, str]) -> Filter:
+    first, last = (_year(request.GET.get(name, "")) for name in ("year_from", "year_to"))
+    if first and last and first > last:
+        first, last = last, first
+    return Filter(choice(request, "genre", genres), first, last)
+
+
+def _year(text: str) -> int | None:
+    return int(text) if len(text) == 4 and text.isdecimal() and int(text) in YEARS else None

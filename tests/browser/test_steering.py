@@ -1,0 +1,37 @@
+import pytest
+from playwright.sync_api import expect
+
+from survey.models import Item
+from survey.services import ratings
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_steer_dismiss_undo_and_filter(transactional_db, starter, rater, request, scripts):
+    ratings.rate(rater, Item.objects.get(title="Alien"), 5)
+    page = request.getfixturevalue("open_site")("/recommendations/", java_script_enabled=scripts)
+    first = page.locator(".pick").first
+    film = page.locator(f"#{first.get_attribute('id')}")
+    film.get_by_role("button", name="Not interested").click()
+    expect(film).to_have_count(0)
+    expect(page.locator(".pick")).to_have_count(20)
+    page.get_by_role("button", name="Undo").click()
+    film.get_by_role("button", name="Not interested").click()
+    expect(film).to_have_count(0)
+
+    first.get_by_text("More or less of").click()
+    tag = first.get_by_role("combobox").input_value()
+    first.get_by_role("button", name="Never").click()
+    page.get_by_role("button", name=f"Stop steering {tag}").click()
+    expect(page.locator("#steered-tags li")).to_have_count(0)
+    page.get_by_label("A tag or genre").fill("<b>nothing</b>")
+    page.locator(".steering").get_by_role("button", name="More").click()
+    expect(page.locator("#steering-news")).to_contain_text("No film has the tag “<b>nothing</b>”")
+    page.get_by_role("button", name="Very adventurous").click()
+    expect(page.get_by_role("button", name="Very adventurous")).to_have_attribute("aria-pressed", "true")
+
+    page.get_by_label("From year").fill("2190")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.get_by_role("heading", name="No film matches")).to_be_visible()
+    page.get_by_role("link", name="1 film set aside").click()
+    page.get_by_role("button", name="Bring back").click()
+    expect(page.locator("#dismissals")).to_contain_text("None.")
