@@ -1,0 +1,71 @@
+"""A short start: the films to ask someone about, and their "haven't seen it" answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from recommender.dataset import positions
+from recommender.errors import InputError
+from recommender.questions import Interviewer
+from survey.models import Item, SiteState, Unseen, User
+from survey.services import scoring
+from survey.services.memo import Memo
+
+GOAL = 10
+MOST_FILMS = 50
+
+_interviewers: Memo[Interviewer] = Memo(1)
+
+
+@dataclass(frozen=True)
+class Progress:
+    answered: int  # films rated or marked unseen
+    rated: int
+    goal: int  # ratings to aim for; fewer than GOAL if too few films are left to ask about
+
+    @property
+    def done(self) -> bool:
+        return self.rated >= self.goal
+
+
+def next_films(user: User, count: int = 1) -> list[Item]:
+    """The best questions given every answer so far, the best first. Fewer when the catalogue runs out."""
+    if not 1 <= count <= MOST_FILMS:
+        raise InputError(_("Ask for 1 to %(most)d films at a time.") % {"most": MOST_FILMS})
+    scene = scoring.scene(SiteState.load(), [user.pk])
+    data = scene.snapshot.data
+    interviewer = _interviewers.get(scene.snapshot.folder, lambda: Interviewer(data))
+    unseen = positions(data.catalogue.ids, np.fromiter(user.unseen.values_list("item", flat=True), np.int64))
+    allowed = scene.available.copy()
+    allowed[scene.uncounted.items] = False
+    chosen = data.catalogue.ids[interviewer.next_films(scene.profiles, unseen[unseen >= 0], count, allowed)]
+    items = Item.objects.filter(retired=False).in_bulk(chosen.tolist())
+    return [items[pk] for pk in chosen.tolist() if pk in items]
+
+
+def skip(user: User, item: Item) -> None:
+    """Record "haven't seen it". Recommendations do not use it, so no list goes stale."""
+    if user.ratings.filter(item=item).exists():
+        raise InputError(_("You have rated %(film)s. Clear the rating first.") % {"film": item})
+    Unseen.objects.bulk_create([Unseen(user=user, item=item)], ignore_conflicts=True)
+
+
+def unskip(user: User, item: Item) -> None:
+    user.unseen.filter(item=item).delete()
+
+
+def progress(user: User) -> Progress:
+    rated = user.ratings.count()
+    unseen = user.unseen.exclude(item__in=user.ratings.values("item")).count()
+    return Progress(rated + unseen, rated, min(GOAL, rated + _unanswered(user)[:GOAL].count()))
+
+
+def _unanswered(user: User) -> QuerySet[Item]:
+    return (
+        Item.objects.filter(retired=False)
+        .exclude(pk__in=user.ratings.values("item"))
+        .exclude(pk__in=user.unseen.values("item"))
+        .exclude(pk__in=user.taggings.values("item"))
+    )
