@@ -32,7 +32,7 @@ class Lean(StrEnum):
 
 TAG_SPREADS = {Lean.MORE: 1.0, Lean.LESS: -1.0}
 # From familiar to adventurous: spreads gained for each unit of unfamiliarity.
-ADVENTURE_SPREADS = {-2: -0.5, -1: -0.2, 0: 0.0, 1: 0.2, 2: 0.4}
+ADVENTURE_SPREADS = {-2: -0.5, -1: -0.2, 0: 0.0, 1: 0.1, 2: 0.2}
 
 # A place in a list. `score` includes `adventure` and `variety`, and `spread` gives the tags' share of it.
 PICK = np.dtype(
