@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from recommender.biases import Biases, learn_biases
 from recommender.errors import InputError
 from recommender.profiles import NOT_IN_TRAINING, Profiles, Taggings, rating_matrix
 from recommender.sparse import binary, incidence
@@ -71,6 +72,10 @@ class Dataset:
         public = self.profiles.taggings.where(self.profiles.taggings.public)
         from_people = incidence(public.items, public.tags, self.catalogue.genres.shape)
         return binary(self.catalogue.genres + self.catalogue.keywords + from_people)
+
+    @cached_property
+    def biases(self) -> Biases:
+        return learn_biases(self.profiles)
 
     def profile(
         self, ratings: Mapping[Any, float], taggings: Iterable[tuple[Any, str]] = (), user: Any = None

@@ -42,6 +42,7 @@ class Profiles:
     taggings: Taggings  # `users` holds rows of this batch
     training_rows: np.ndarray  # each person's row in the training data, or NOT_IN_TRAINING
     departed: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))  # training rows to ignore
+    now: int = 0  # when the lists are for, in Unix seconds; 0 for the time of each person's last rating
 
     def __len__(self) -> int:
         return self.ratings.shape[0]
@@ -90,7 +91,13 @@ class Profiles:
         new_row[rows] = np.arange(len(rows))
         taggings = replace(self.taggings, users=new_row[self.taggings.users])
         taggings = taggings.where(taggings.users >= 0)
-        return Profiles(ratings, self.times[cells], taggings, self.training_rows[rows], self.departed)
+        return replace(
+            self,
+            ratings=ratings,
+            times=self.times[cells],
+            taggings=taggings,
+            training_rows=self.training_rows[rows],
+        )
 
     def keep(self, ratings: np.ndarray, taggings: np.ndarray) -> "Profiles":
         """The same people with only the marked ratings (a mask over `ratings.data`) and taggings."""

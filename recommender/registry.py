@@ -8,6 +8,7 @@ from recommender.algorithm import Algorithm
 from recommender.algorithms.als import Als
 from recommender.algorithms.ease import Ease
 from recommender.algorithms.enriched import Enriched, Initial
+from recommender.algorithms.hybrid import Hybrid
 from recommender.algorithms.item_based import ItemKnn
 from recommender.algorithms.popular import Popular
 from recommender.algorithms.tag_clusters import TagClusters
@@ -20,11 +21,12 @@ from recommender.algorithms.vector import Vector
 from recommender.algorithms.weighted_tags import WeightedTags
 from recommender.errors import InputError
 
-DEFAULT = Enriched.name
+DEFAULT = Hybrid.name
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
     algorithm.name: algorithm
     for algorithm in (
+        Hybrid,
         Enriched,
         Initial,
         Popular,

@@ -82,3 +82,21 @@ def scale_columns(matrix: csr_array, factors: np.ndarray) -> csr_array:
 
 def as_float64(matrix: csr_array) -> csr_array:
     return with_values(matrix, matrix.data.astype(np.float64))
+
+
+def ranks_in_rows(matrix: csr_array, *keys: np.ndarray) -> np.ndarray:
+    """Each stored value's place in its row, from 0, when rows are sorted by `keys`, the first key first."""
+    rows = cell_rows(matrix)
+    ranks = np.empty(matrix.nnz, np.int64)
+    ranks[np.lexsort((*reversed(keys), rows))] = np.arange(matrix.nnz) - matrix.indptr[rows]
+    return ranks
+
+
+def largest_in_rows(matrix: csr_array, count: int) -> csr_array:
+    """Of positive float32 values, each row's `count` largest. A tie for the last place is dropped whole."""
+    sizes, bits = np.diff(matrix.indptr), matrix.data.view(np.uint32)
+    # Positive floats sort as their bits do, so one quick integer sort orders every row.
+    ordered = np.sort(np.repeat(np.arange(len(sizes), dtype=np.int64) << 32, sizes) | bits)
+    cutoffs = np.zeros(len(sizes), np.uint32)
+    cutoffs[sizes > count] = ordered[matrix.indptr[1:][sizes > count] - count - 1]
+    return keep_cells(matrix, bits > np.repeat(cutoffs, sizes))

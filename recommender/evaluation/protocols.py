@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from recommender.dataset import Dataset
 from recommender.errors import InputError
-from recommender.evaluation.split import Split, on_pairs, ranks_in_rows, without
-from recommender.sparse import binary, cell_rows, keep_cells
+from recommender.evaluation.split import Split, on_pairs, without
+from recommender.sparse import binary, cell_rows, keep_cells, ranks_in_rows
 
 Seed = int | np.random.Generator
 

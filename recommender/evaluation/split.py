@@ -42,14 +42,6 @@ def _stored(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndar
     return matrix[rows, columns] != 0 if len(rows) else np.zeros(0, bool)
 
 
-def ranks_in_rows(matrix: csr_array, *keys: np.ndarray) -> np.ndarray:
-    """Each stored value's place in its row, from 0, when rows are sorted by `keys`, the first key first."""
-    rows = cell_rows(matrix)
-    ranks = np.empty(matrix.nnz, np.int64)
-    ranks[np.lexsort((*reversed(keys), rows))] = np.arange(matrix.nnz) - matrix.indptr[rows]
-    return ranks
-
-
 def sample_users(data: Dataset, count: int, random: np.random.Generator) -> Dataset:
     """The same catalogue with `count` of its raters, and nothing that anyone else rated or tagged."""
     raters = np.flatnonzero(np.diff(data.profiles.known.indptr))

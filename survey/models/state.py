@@ -23,6 +23,10 @@ class SiteState(models.Model):
     chosen_algorithm = models.CharField(max_length=50, blank=True)
     parameters = models.JSONField(default=dict)  # algorithm name -> parameters
 
+    tunings = models.JSONField(default=dict)  # algorithm name -> what it last found by tuning itself
+    tuned_at = models.DateTimeField(null=True)
+    tuned_ratings = models.BigIntegerField(default=0)
+
     @classmethod
     def load(cls) -> "SiteState":
         return cls.objects.get_or_create(pk=1)[0]

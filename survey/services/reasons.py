@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_lazy, ngettext
 
 from recommender.algorithm import Part, Source
 from recommender.dataset import Dataset
@@ -13,6 +13,19 @@ from recommender.profiles import Profiles
 
 NAMED_PARTS = 8
 REST = "other"
+GENERAL_WORDS = {
+    Source.OWN_TAG: gettext_lazy("Your tags"),
+    Source.LEARNED_TAG: gettext_lazy("Tags that other people keep private"),
+    Source.OTHER_RATINGS: gettext_lazy("The rest of your ratings, together"),
+    Source.SIMILAR_RATERS: gettext_lazy("What raters like you chose"),
+    Source.POPULARITY: gettext_lazy("How popular it is, or is likely to be"),
+    Source.RECEPTION: gettext_lazy("How highly people rate it"),
+    Source.ERA: gettext_lazy("How often you choose films of its time"),
+    Source.TIMELINESS: gettext_lazy("How new it is"),
+    Source.STEERING: gettext_lazy("How familiar or adventurous you asked the list to be"),
+    Source.VARIETY: gettext_lazy("Films of the same series are higher in your list"),
+    Source.BASELINE: gettext_lazy("The starting score, the same for every film"),
+}
 
 
 @dataclass(frozen=True)
@@ -70,17 +83,16 @@ class Narrator:
             ) % film
         if part.tag is not None:
             if part.source == Source.OWN_TAG:
-                return self._own_tag(part.tag)
+                return self._own_tag(part.tag, part.value)
+            if part.source == Source.STEERING:
+                text = (
+                    _("You asked for more “%(tag)s”") if part.value > 0 else _("You asked for less “%(tag)s”")
+                )
+                return text % {"tag": self.catalogue.tags[part.tag]}
             return _("“%(tag)s” comes from raters like you") % {"tag": self.catalogue.tags[part.tag]}
-        if part.source == Source.LEARNED_TAG:
-            return _("Tags that other people keep private")
-        if part.source == Source.SIMILAR_RATERS:
-            return _("What raters like you chose")
-        if part.source == Source.POPULARITY:
-            return _("Its popularity with everyone")
-        return _("The starting score, the same for every film")
+        return str(GENERAL_WORDS[part.source])
 
-    def _own_tag(self, tag: int) -> str:
+    def _own_tag(self, tag: int, value: float) -> str:
         liked, disliked = int(self.liked[tag]), int(self.disliked[tag])
         used = self.own_words[tag]
         if liked and disliked:
@@ -101,6 +113,8 @@ class Narrator:
             )
         elif used:
             text = ngettext("You put “%(tag)s” on %(used)d film", "You put “%(tag)s” on %(used)d films", used)
+        elif value < 0:
+            text = _("“%(tag)s” is on none of the films you rated")
         else:
             text = _("“%(tag)s” goes with your tags")
         return text % {"tag": self.catalogue.tags[tag], "liked": liked, "disliked": disliked, "used": used}

@@ -70,7 +70,9 @@ def scene(state: SiteState, user_ids: Sequence[int]) -> Scene:
         snapshot = snapshots.with_whole_catalogue(state)
         profiles, _, uncounted = site_data.read_people(snapshot.data, user_ids)
     available, departed = _survivors(snapshot, state.catalogue_changes)
-    return Scene(snapshot, replace(profiles, departed=departed), available, uncounted, user_ids)
+    return Scene(
+        snapshot, replace(profiles, departed=departed, now=snapshot.time), available, uncounted, user_ids
+    )
 
 
 @lru_cache(maxsize=1)

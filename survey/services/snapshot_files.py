@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -30,12 +31,21 @@ class Snapshot:
         contents = self._load(DATA_FILE)
         self.data: Dataset = contents["data"]
         self.parameters: dict[str, dict[str, Any]] = contents["parameters"]
+        self.tunings: dict[str, dict[str, Any]] | None = contents["tunings"]
+        self.time: int = contents["time"]
 
     @classmethod
-    def create(cls, number: int, data: Dataset, parameters: dict[str, dict[str, Any]]) -> "Snapshot":
+    def create(
+        cls, number: int, data: Dataset, parameters: dict[str, Any], tunings: dict[str, Any] | None
+    ) -> "Snapshot":
+        """With no `tunings`, algorithms that can tune themselves do."""
         # Random, so that a restored database never mistakes other files for its own.
         folder = f"{number}-{uuid.uuid4().hex}"
-        _save(folder, DATA_FILE, {"data": data, "parameters": parameters})
+        _save(
+            folder,
+            DATA_FILE,
+            {"data": data, "parameters": parameters, "tunings": tunings, "time": int(time.time())},
+        )
         return cls(number, folder)
 
     def model(self, name: str, **overrides: Any) -> Algorithm:
@@ -43,6 +53,7 @@ class Snapshot:
         model = registry.create(name, **self.parameters.get(name, {}) | overrides)
         file = f"{name}-{hashlib.sha256(json.dumps(asdict(model.config)).encode()).hexdigest()[:12]}"
         if file not in self._models:
+            model.tuning = None if self.tunings is None else self.tunings.get(name, {})
             with exclusive(f"fit-{name}"):
                 try:
                     state = self._load(file)

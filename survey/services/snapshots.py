@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from datetime import timedelta
 
 import numpy as np
 from django.db import transaction
@@ -17,7 +18,8 @@ from survey.services.snapshot_files import Snapshot, remove_all_but
 
 DEBOUNCE_SECONDS = 10
 DEBOUNCE_BUILDS = 20  # new ratings alone keep a worker fitting for a twentieth of its time at most
-QUICK_BUILD_SECONDS = 1.0
+QUICK_BUILD_SECONDS = 2.0
+RETUNE_GROWTH, RETUNE_AGE = 0.25, timedelta(days=7)
 
 _mapped: Snapshot | None = None
 
@@ -58,8 +60,11 @@ def published(state: SiteState) -> Snapshot | None:
 
 
 def is_due(state: SiteState) -> bool:
-    if state.catalogue_is_ahead or state.snapshot_at is None or published(state) is None:
+    snapshot = published(state)
+    if snapshot is None or state.catalogue_is_ahead or state.snapshot_at is None:
         return True
+    if _is_due_for_tuning(state, snapshot.data.profiles.ratings.nnz):
+        return True  # a reader built it, and readers do not wait for tuning
     age = (timezone.now() - state.snapshot_at).total_seconds()
     pause = max(DEBOUNCE_SECONDS, DEBOUNCE_BUILDS * state.snapshot_seconds)
     return state.changes != state.snapshot_changes and age >= pause
@@ -69,26 +74,32 @@ def rebuild_if_due() -> bool:
     with exclusive("snapshot", wait=False) as had:
         state = SiteState.load()
         if due := had and is_due(state):
-            _build(state)
+            _build(state, may_tune=True)
         return due
 
 
 def rebuild(progress: Progress = silent) -> Snapshot:
     with exclusive("snapshot"):
-        return _build(SiteState.load(), progress)
+        return _build(SiteState.load(), progress, may_tune=True)
 
 
-def _build(state: SiteState, progress: Progress = silent) -> Snapshot:
+def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = False) -> Snapshot:
     """`state` was read before the data is, so the snapshot holds at least the changes that it counts."""
     global _mapped
     began = time.monotonic()
     names = stored_algorithms(state)
     remove_all_but(state.snapshot_folder)
     progress("Building the snapshot", 0, len(names) + 1)
-    snapshot = Snapshot.create(state.snapshot + 1, site_data.read_site(), state.parameters)
+    data = site_data.read_site()
+    tune = may_tune and _is_due_for_tuning(state, data.profiles.ratings.nnz)
+    snapshot = Snapshot.create(state.snapshot + 1, data, state.parameters, None if tune else state.tunings)
     for done, name in enumerate(names, 1):
         progress("Building the snapshot", done, len(names) + 1)
         snapshot.model(name)
+    seconds = time.monotonic() - began
+    if tune:
+        tunings = {name: found for name in names if (found := snapshot.model(name).tuning)}
+        SiteState.change(tunings=tunings, tuned_at=timezone.now(), tuned_ratings=data.profiles.ratings.nnz)
     _count_ratings(snapshot.data)
     SiteState.change(
         snapshot=snapshot.number,
@@ -96,7 +107,7 @@ def _build(state: SiteState, progress: Progress = silent) -> Snapshot:
         snapshot_changes=state.changes,
         snapshot_catalogue_changes=state.catalogue_changes,
         snapshot_at=timezone.now(),
-        snapshot_seconds=time.monotonic() - began,
+        snapshot_seconds=seconds,
         refresh_seen_at=None,
     )
     state.refresh_from_db()
@@ -104,6 +115,12 @@ def _build(state: SiteState, progress: Progress = silent) -> Snapshot:
     progress("Building the snapshot", len(names) + 1, len(names) + 1)
     _mapped = snapshot
     return snapshot
+
+
+def _is_due_for_tuning(state: SiteState, ratings: int) -> bool:
+    if state.tuned_at is None or abs(ratings - state.tuned_ratings) > RETUNE_GROWTH * state.tuned_ratings:
+        return True
+    return timezone.now() - state.tuned_at > RETUNE_AGE
 
 
 def _count_ratings(data: Dataset) -> None:

@@ -1,0 +1,157 @@
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from recommender import ridge
+from recommender.algorithm import Algorithm, Part, Source
+from recommender.algorithms.hybrid import from_ratings, from_tags, from_time, stars
+from recommender.algorithms.hybrid.blend import size_shares
+from recommender.algorithms.hybrid.evidence import Evidence, learn_basis
+from recommender.algorithms.hybrid.parts import gather_parts
+from recommender.algorithms.hybrid.signal import Signal, TagSignal, Terms, tag_terms
+from recommender.algorithms.hybrid.tuning import learn_weights
+from recommender.algorithms.hybrid.unrated import learn_unrated, regress
+from recommender.config import Config, parameter
+from recommender.dataset import Dataset
+from recommender.parallel import in_parallel
+from recommender.profiles import Profiles
+
+STRIP_CELLS = 600_000  # people × items scored at once, so that they stay in the processor's cache
+CROWD = 10  # raters at which the defaults give other people's ratings half their full weight
+
+
+@dataclass(frozen=True)
+class HybridConfig(Config):
+    caution: float = parameter(1.2, "How much liking a film counts, beyond choosing it", high=10)
+    regularisation: float = parameter(2.5, "λ, as a multiple of the typical profile's size", low=0.05)
+    tune: str = parameter("yes", "Whether to learn the weights from the data", choices=("yes", "no"))
+
+
+class Hybrid(Algorithm):
+    """Score = Σ weight(profile size) × signal."""
+
+    name = "hybrid"
+    label = "Best match"
+    summary = "What you rated, the tags you like and dislike, and what raters like you chose, all together."
+    config_type = HybridConfig
+    varied = True
+    signal_types: ClassVar[tuple[type[Signal], ...]] = (
+        from_ratings.Together,
+        from_ratings.LikedTogether,
+        from_ratings.Taste,
+        from_ratings.Neighbours,
+        from_ratings.Popularity,
+        from_ratings.Reception,
+        from_tags.TagLift,
+        from_tags.TagOpinion,
+        from_tags.LearnedTags,
+        from_tags.Era,
+        from_time.Sitting,
+        from_time.Unreleased,
+        from_time.Fresh,
+    )
+
+    def learn(self) -> None:
+        data = self.data
+        self.basis = learn_basis(data, self.config.regularisation)
+        self._signals = [signal() for signal in self.signal_types if signal.applies(data)]
+        training = Evidence(data.profiles, self.basis)
+        in_parallel([partial(signal.learn, training, data) for signal in self._signals])
+        self.unrated = learn_unrated(data, self.basis["vectors"])
+        self.biases = data.biases
+
+        raters = np.count_nonzero(data.profiles.counts)
+        trust = np.array([raters / (raters + CROWD) if s.collaborative else 1 for s in self._signals])
+        choosing = np.array([signal.choosing for signal in self._signals]).T * trust
+        liking = np.array([signal.liking for signal in self._signals]).T * trust
+        if self.tuning is None and self.config.tune == "yes":
+            found = np.stack(learn_weights(data, self.basis, self._signals, choosing, liking))
+            self.tuning = {signal.name: found[..., at].tolist() for at, signal in enumerate(self._signals)}
+        for at, signal in enumerate(self._signals):
+            if self.tuning and signal.name in self.tuning:
+                choosing[:, at], liking[:, at] = self.tuning[signal.name]
+        self.weights = choosing + self.config.caution * liking
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"signals": {signal.name: vars(signal) for signal in self._signals}}
+
+    def restore(self, data: Dataset, state: Mapping[str, Any]) -> Self:
+        self._signals = [signal() for signal in self.signal_types if signal.name in state["signals"]]
+        for signal in self._signals:
+            vars(signal).update(state["signals"][signal.name])
+        return super().restore(data, state)
+
+    def score(self, profiles: Profiles) -> np.ndarray:
+        scores = np.zeros(profiles.ratings.shape, np.float32)
+        height = max(32, STRIP_CELLS // max(scores.shape[1], 1))
+
+        def fill(start: int) -> None:
+            strip = scores[start : start + height]
+            people = profiles if len(profiles) <= height else profiles.take(start + np.arange(len(strip)))
+            strip[:] = self._score(Evidence(people, self.basis))
+
+        in_parallel([partial(fill, start) for start in range(0, len(profiles), height)])
+        return scores
+
+    def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
+        evidence = Evidence(profile, self.basis)
+        estimated = np.isin(items, self.unrated["items"] if self.unrated else ())
+        terms = []
+        for signal, weight in self._weighted(evidence):
+            own = signal.terms(evidence, items)
+            terms.append(replace(own, values=own.values * weight * ~(estimated & signal.collaborative)))
+        if self.unrated and estimated.any():
+            levels, weights = regress(self.unrated, self._collaborative(evidence))
+            features = self.unrated["features"][items] * estimated[:, None]
+            tags = tag_terms(Source.LEARNED_TAG, weights[0], features.tocsr()[:, :-1])
+            terms.append(replace(tags, keys=self.unrated["tags"][tags.keys]))
+            terms.append(
+                Terms(Source.POPULARITY, levels * estimated + weights[:, -1:] * features.toarray()[:, -1])
+            )
+        return gather_parts(terms, len(items))
+
+    def similar(self, item: int) -> np.ndarray:
+        """Tag cosine, plus the cosine that the ridge finds between the two films, as far as it knows them."""
+        vectors, solution = self.basis["vectors"], self.basis["solution"]
+        links = ridge.links(solution, np.array([item]), np.arange(vectors.shape[0]))[0]
+        known = solution["leverage"] + 0.05
+        return vectors @ vectors[[item]].toarray()[0] + 4 * links / np.sqrt(known * known[item])
+
+    def predict_stars(self, profile: Profiles, items: np.ndarray) -> np.ndarray:
+        for signal in self._signals:
+            if isinstance(signal, from_ratings.Taste):
+                return stars.predict_stars(
+                    self.biases, self.basis["vectors"], signal.solution, profile, items
+                )
+        return super().predict_stars(profile, items)
+
+    def _weighted(self, evidence: Evidence) -> Iterator[tuple[Signal, np.ndarray]]:
+        """Each signal with a column of each person's weight for it."""
+        weights = (size_shares(evidence.profiles.counts) @ self.weights).astype(np.float32)
+        return zip(self._signals, weights.T[:, :, None], strict=True)
+
+    def _collaborative(self, evidence: Evidence) -> np.ndarray:
+        scores = np.zeros(evidence.strengths.shape, np.float32)
+        for signal, weight in self._weighted(evidence):
+            if signal.collaborative:
+                scores += weight * signal.values(evidence)
+        return scores
+
+    def _score(self, evidence: Evidence) -> np.ndarray:
+        scores, vectors = self._collaborative(evidence), self.basis["vectors"]
+        if self.unrated:
+            levels, weights = regress(self.unrated, scores)
+            scores[:, self.unrated["items"]] = (
+                levels + weights @ self.unrated["features"][self.unrated["items"]].T
+            )
+        tastes = np.zeros((len(scores), vectors.shape[1]), np.float32)
+        for signal, weight in self._weighted(evidence):
+            if isinstance(signal, TagSignal):
+                tastes += weight * signal.tastes(evidence)
+            elif not signal.collaborative:
+                scores += weight * signal.values(evidence)
+        scores += tastes @ vectors.T
+        return scores

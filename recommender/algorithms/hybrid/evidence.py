@@ -1,0 +1,126 @@
+"""What every signal starts from: a batch of people's ratings, and what others' ratings predict of them."""
+
+from functools import cached_property
+from typing import TypedDict
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender import ridge
+from recommender.algorithms.vector import tag_vectors
+from recommender.biases import mean_stars
+from recommender.dataset import Dataset
+from recommender.profiles import NOT_IN_TRAINING, Profiles
+from recommender.sparse import cell_rows, row_sums, scale_columns, scale_rows, with_values
+
+SITE_MEAN_WEIGHT = 2  # so that a first rating of one star already reads as a dislike
+ITEM_DAMPING, RATER_DAMPING = 0.2, 0.15  # powers of the number of ratings
+LARGEST_SOLVE = 10_000
+YEAR = 365.25 * 24 * 3600
+
+
+class Basis(TypedDict):
+    mean_stars: float
+    typical_size: float  # of the profile that an average rating belongs to
+    item_scales: np.ndarray
+    rows: csr_array  # the training users' strengths, damped by item and by rater
+    solution: ridge.Solution
+    vectors: csr_array  # items × tags
+
+
+def personal_means(profiles: Profiles, site_mean: float) -> np.ndarray:
+    """For each value in `ratings.data`, its rater's mean."""
+    means = (row_sums(profiles.ratings) + SITE_MEAN_WEIGHT * site_mean) / (profiles.counts + SITE_MEAN_WEIGHT)
+    return np.repeat(means.astype(np.float32), profiles.counts)
+
+
+def learn_basis(data: Dataset, regularisation: float) -> Basis:
+    """`regularisation` is λ as a multiple of the typical profile's size."""
+    profiles = data.profiles
+    site_mean = 1.0 if data.implicit else mean_stars(profiles)
+    counts = np.bincount(profiles.ratings.indices, minlength=len(data.catalogue)) + 1.0
+    item_scales = ((counts * counts.sum() / max(counts @ counts, 1)) ** -ITEM_DAMPING).astype(np.float32)
+    sizes = np.maximum(profiles.counts, 1.0)
+    typical = max(10.0, float(np.exp(np.log(sizes) @ sizes / max(sizes.sum(), 1))))
+    strengths = with_values(profiles.ratings, profiles.ratings.data / personal_means(profiles, site_mean))
+    rows = scale_rows(scale_columns(strengths, item_scales), (sizes / typical) ** -RATER_DAMPING)
+    # An item with a single rating links to next to nothing, and there can be very many.
+    most_items = min(LARGEST_SOLVE, max(2000, int(np.count_nonzero(counts > 2))))
+    return Basis(
+        mean_stars=site_mean,
+        typical_size=typical,
+        item_scales=item_scales,
+        rows=rows,
+        solution=ridge.solve(rows, regularisation * typical, most_items),
+        vectors=tag_vectors(_tag_strengths(data)).astype(np.float32),
+    )
+
+
+def _tag_strengths(data: Dataset) -> csr_array:
+    """Items × tags: 1, or more where several people agree on the tag."""
+    taggings = data.profiles.taggings.where(data.profiles.taggings.public)
+    people = csr_array((np.ones(len(taggings)), (taggings.items, taggings.tags)), shape=data.item_tags.shape)
+    return data.item_tags + with_values(people, np.sqrt(people.data) - 1)
+
+
+def last_times(profiles: Profiles) -> np.ndarray:
+    """When each person last rated, in years since 1970; 0 when unknown."""
+    times = np.zeros(len(profiles), np.int64)
+    np.maximum.at(times, cell_rows(profiles.ratings), profiles.times)
+    return times / YEAR
+
+
+class Evidence:
+    """Matrices are people × items."""
+
+    def __init__(self, profiles: Profiles, basis: Basis) -> None:
+        self.profiles, self.basis = profiles, basis
+        means = personal_means(profiles, basis["mean_stars"])
+        self.strengths = with_values(profiles.ratings, profiles.ratings.data / means)  # about 1
+        self.opinions = with_values(profiles.ratings, profiles.ratings.data - means)  # about 0
+        self.cells = cell_rows(profiles.ratings), profiles.ratings.indices
+
+    def from_others(
+        self, solution: ridge.Solution, given: csr_array, training: csr_array
+    ) -> ridge.LeavingOut:
+        """`given`, reconstructed without each person's own old row of `training`."""
+        rows = self.profiles.training_rows
+        if (rows == NOT_IN_TRAINING).all():
+            return ridge.LeavingOut(solution, given, csr_array(given.shape, dtype=np.float32))
+        return ridge.LeavingOut(solution, given, scale_rows(training[rows], rows != NOT_IN_TRAINING))
+
+    @cached_property
+    def together(self) -> ridge.LeavingOut:
+        given = scale_columns(self.strengths, self.basis["item_scales"])
+        return self.from_others(self.basis["solution"], given, self.basis["rows"])
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        """The strengths as other people's ratings predict them."""
+        return self.together.values / self.basis["item_scales"]
+
+    @cached_property
+    def tags(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.observed_and_expected(self.basis["vectors"])
+
+    def observed_and_expected(self, features: csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """People × features: how much of each a person's films carry, and how much `expected` does.
+
+        What others' ratings cannot account for is expected to be like the catalogue's average film.
+        """
+        choices, unaccounted = self._choices
+        average = np.bincount(features.indices, features.data, features.shape[1]) / max(features.shape[0], 1)
+        expected = (features.T @ choices).T + np.outer(unaccounted, average.astype(np.float32))
+        return (self.strengths @ features).toarray(), expected
+
+    @cached_property
+    def _choices(self) -> tuple[np.ndarray, np.ndarray]:
+        choices = np.maximum(self.expected.T, 0, order="C")  # the way round that sparse products want
+        return choices, np.maximum(row_sums(self.strengths) - choices.sum(axis=0), 0).astype(np.float32)
+
+    @cached_property
+    def now(self) -> np.ndarray:
+        """The time that each list is for, in years since 1970; 0 when unknown."""
+        if self.profiles.now:
+            return np.full(len(self.profiles), self.profiles.now / YEAR)
+        return last_times(self.profiles)

@@ -1,0 +1,98 @@
+"""Signals from when ratings were made."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from recommender.algorithm import Source
+from recommender.algorithms.hybrid.evidence import YEAR, Evidence
+from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
+from recommender.dataset import Dataset
+from recommender.sparse import cell_rows, incidence, largest_in_rows, scale_columns, scale_rows
+
+STEPS, STEP_DECAY = 4, 3.0
+LINKS = 300
+FRESH_YEARS = 3.0
+
+
+class TimeSignal(Signal):
+    source = Source.TIMELINESS
+
+    @classmethod
+    def applies(cls, data: Dataset) -> bool:
+        return bool(data.profiles.times.any())
+
+
+class Sitting(TimeSignal):
+    """Films that people rated within a few steps of yours, which is a closer tie than rating both."""
+
+    name = "sitting"
+    choosing = (0.3, 0.9, 0.5)
+    remembers = True
+
+    def learn(self, training: Evidence, data: Dataset) -> None:
+        ratings, size = data.profiles.ratings, len(data.catalogue)
+        dated = np.flatnonzero(data.profiles.times > 0)
+        self.links = csr_array((size, size), dtype=np.float32)
+        if not len(dated):
+            return
+        # Shuffled first, so that ratings of one moment do not link films by their ids.
+        dated = np.random.default_rng(0).permutation(dated)
+        people = cell_rows(ratings)[dated].astype(np.int64)
+        order = np.argsort((people << 36) + data.profiles.times[dated])
+        films = ratings.indices[dated[order]]
+        places = np.arange(len(films)) + STEPS * people[order]  # gaps keep different people apart
+        length = int(places[-1]) + STEPS + 1
+        sequence = incidence(places, films, (length, size))
+        steps = np.arange(1, STEPS + 1)
+        ahead = diags_array(
+            np.exp(-steps / STEP_DECAY), offsets=steps, shape=(length, length), dtype=np.float32
+        )
+        following = sequence.T.tocsr() @ ahead.tocsr() @ sequence
+        scales = ((np.bincount(films, minlength=size) + 3.0) ** -0.5).astype(np.float32)
+        self.links = largest_in_rows(
+            scale_rows(scale_columns(following + following.T, scales), scales), LINKS
+        )
+
+    def values(self, evidence: Evidence) -> np.ndarray:
+        return compress((evidence.strengths @ self.links).toarray(), evidence)
+
+    def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
+        given = evidence.strengths
+        shares = given.data[:, None] * self.links[given.indices][:, items].toarray()
+        return film_terms(given.indices, shares, self.values(evidence)[0, items])
+
+
+class Unreleased(TimeSignal):
+    """1 for a film that was not out, or that nobody had rated, at the time that the list is for.
+
+    On a live site that time is now, so this is 0. It matters when lists are made from a history.
+    """
+
+    name = "unreleased"
+    choosing = (-1.8, -1.6, -0.6)
+    remembers = True
+
+    def learn(self, training: Evidence, data: Dataset) -> None:
+        times, first = data.profiles.times, np.full(len(data.catalogue), np.inf)
+        np.minimum.at(first, data.profiles.ratings.indices[times > 0], times[times > 0] / YEAR)
+        self.arrivals = np.where(np.isfinite(first), first, 0).astype(np.float32)
+
+    def values(self, evidence: Evidence) -> np.ndarray:
+        now = np.where(evidence.now > 0, evidence.now, np.inf).astype(np.float32)
+        return np.clip(self.arrivals - now[:, None], 0, 1)
+
+
+class Fresh(TimeSignal):
+    """How recently the film had come out, at the time that the list is for; −1 if it had not."""
+
+    name = "fresh"
+    choosing = (0.8, 0.6, 0.6)
+    collaborative = False
+
+    def learn(self, training: Evidence, data: Dataset) -> None:
+        self.years, self.columns = np.unique(data.catalogue.years, return_inverse=True)
+
+    def values(self, evidence: Evidence) -> np.ndarray:
+        ages = evidence.now[:, None] + 1970 - self.years
+        freshness = np.where(ages < 0, -1, np.exp(-np.clip(ages / FRESH_YEARS, 0, 20)))
+        return (freshness * (evidence.now > 0)[:, None]).astype(np.float32).take(self.columns, axis=1)

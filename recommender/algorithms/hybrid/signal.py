@@ -1,0 +1,90 @@
+"""The interface of one signal."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.algorithm import Source
+from recommender.algorithms.hybrid.evidence import Evidence
+from recommender.dataset import Dataset
+
+LEADING_FILMS = 40
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One person's values of a signal, split up: each column adds up to one item's value."""
+
+    source: Source
+    values: np.ndarray  # one row, or a row for each rated film or each tag of `keys`
+    keys: np.ndarray | None = None
+
+
+class Signal(ABC):
+    """What `learn` keeps in attributes is saved with the model."""
+
+    name: ClassVar[str]
+    source: ClassVar[Source]
+    # Weights at each of blend.SIZES, before any data speaks: for choosing a film, and for then liking it.
+    choosing: ClassVar[tuple[float, float, float]]
+    liking: ClassVar[tuple[float, float, float]] = (0, 0, 0)
+    collaborative: ClassVar[bool] = True  # it rests on other people's ratings of the film
+    remembers: ClassVar[bool] = False  # what it learned would give away a training user's hidden ratings
+
+    @classmethod
+    def applies(cls, data: Dataset) -> bool:
+        return True
+
+    def learn(self, training: Evidence, data: Dataset) -> None:  # noqa: B027
+        """Prepare whatever `values` needs."""
+
+    @abstractmethod
+    def values(self, evidence: Evidence) -> np.ndarray:
+        """People × items in float32, or one row for everyone. The caller does not change it."""
+
+    def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
+        return Terms(self.source, self.values(evidence)[:, items])
+
+
+class TagSignal(Signal):
+    """A person's weight for each tag, times the film's tag vector."""
+
+    source = Source.OWN_TAG
+    collaborative = False
+
+    @abstractmethod
+    def tastes(self, evidence: Evidence) -> np.ndarray:
+        """People × tags in float32."""
+
+    def values(self, evidence: Evidence) -> np.ndarray:
+        return self.tastes(evidence) @ evidence.basis["vectors"].T
+
+    def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
+        return tag_terms(self.source, self.tastes(evidence)[0], evidence.basis["vectors"][items])
+
+
+def tag_terms(source: Source, taste: np.ndarray, vectors: csr_array) -> Terms:
+    tags = np.unique(vectors.indices)
+    return Terms(source, (vectors[:, tags].toarray() * taste[tags]).T, tags)
+
+
+def compress(sums: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """asinh(2s / r), where r is the size of a leading unrated film's sum for that person.
+
+    The sums behave like chances, and the blend wants something like their logarithm that is still 0 at 0.
+    """
+    values = sums.copy()
+    values[evidence.cells] = 0
+    sizes = np.sqrt(np.einsum("ij,ij->i", values, values) / LEADING_FILMS)
+    values *= (2 / np.maximum(sizes, 1e-3))[:, None]
+    return np.arcsinh(values, out=values)
+
+
+def film_terms(films: np.ndarray, shares: np.ndarray, values: np.ndarray) -> Terms:
+    """Compressed `values`, of which each film keeps the share that it had of the sum."""
+    totals = shares.sum(axis=0, dtype=np.float64)
+    factors = np.divide(values, totals, out=np.zeros(len(values)), where=totals != 0)
+    return Terms(Source.RATED_ITEM, shares * factors, films)

@@ -1,0 +1,111 @@
+"""Learning the signals' weights from the training data alone."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from recommender.algorithms.hybrid.blend import Choices, fit_weights, size_shares
+from recommender.algorithms.hybrid.evidence import Basis, Evidence
+from recommender.algorithms.hybrid.signal import Signal
+from recommender.algorithms.hybrid.trials import KINDS, Trials, choose_people, hide
+from recommender.dataset import Dataset
+from recommender.parallel import in_parallel
+from recommender.ranking import best
+from recommender.sparse import cell_rows, ranks_in_rows
+
+FOLDS = 5
+FEWEST_TRIALS, MOST_TRIALS, TRIAL_CELLS = 1000, 3600, 4_000_000
+LEADERS, OTHERS = 120, 30  # a trial's candidates: the best by the defaults, and a sample of the rest
+OTHERS_WEIGHT = 0.1  # enough to keep the tail from jumping ahead, while the top of the list decides
+JUDGED = 40  # hidden ratings of a trial that teach liking from disliking
+MOST_CHOICES = 8  # so that no one trial outweighs the others
+STIFFNESS = 100  # how many choices it takes to outweigh a default
+EXCLUDED = -1e4
+BLOCK_CELLS = 1_000_000
+
+
+def learn_weights(
+    data: Dataset, basis: Basis, signals: list[Signal], choosing: np.ndarray, liking: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """From those defaults, each SIZES × signals, the weights that best predict hidden ratings.
+
+    `choosing` picks the hidden liked films out of all films; `liking` picks them out of the hidden films.
+    """
+    random, films = np.random.default_rng(0), len(data.catalogue)
+    wanted = int(np.clip(TRIAL_CELLS // max(films, 1), FEWEST_TRIALS, MOST_TRIALS))
+    people = choose_people(data.profiles, wanted, random)
+    if len(people) < FOLDS:
+        return choosing, liking
+    folds = np.array_split(people, FOLDS)
+    if (fifth := np.count_nonzero(data.profiles.counts) // FOLDS) * len(KINDS) >= 2 * wanted:
+        folds = [people[:fifth]]  # so many people that one fold gives all the trials needed
+    rounds = min(len(KINDS), round(wanted / sum(map(len, folds))))
+
+    found = []
+    for fold in folds:
+        honest = _without(data, fold, basis, signals)
+        jobs = [
+            (
+                hide(data.profiles.take(block), np.take(KINDS, block + turn, mode="wrap"), random),
+                *random.spawn(1),
+            )
+            for block in np.array_split(fold, min(len(fold), -(-len(fold) * films // BLOCK_CELLS)))
+            for turn in range(rounds)
+        ]
+        found += in_parallel([partial(_observe, *job, basis, honest, choosing) for job in jobs])
+    chosen, liked = zip(*found, strict=True)
+    return fit_weights(Choices.join(chosen), choosing, STIFFNESS), fit_weights(
+        Choices.join(liked), liking, STIFFNESS
+    )
+
+
+def _without(data: Dataset, rows: np.ndarray, basis: Basis, signals: list[Signal]) -> list[Signal]:
+    """The signals as they would be had those people rated nothing. Most leave a person out by themselves."""
+    profiles, kept = data.profiles, ~np.isin(np.arange(len(data.profiles)), rows)
+    others = replace(
+        data, profiles=profiles.keep(np.repeat(kept, profiles.counts), kept[profiles.taggings.users])
+    )
+    training = Evidence(others.profiles, basis)
+    honest = [type(signal)() if signal.remembers else signal for signal in signals]
+    for signal in honest:
+        if signal.remembers:
+            signal.learn(training, others)
+    return honest
+
+
+def _observe(
+    trials: Trials, random: np.random.Generator, basis: Basis, signals: list[Signal], defaults: np.ndarray
+) -> tuple[Choices, Choices]:
+    evidence, counts = Evidence(trials.profiles, basis), trials.profiles.counts
+    outcomes, rows = trials.outcomes.toarray(), np.arange(len(counts))[:, None]
+    values = [np.broadcast_to(signal.values(evidence), outcomes.shape) for signal in signals]
+
+    def choices(columns: np.ndarray, offsets: np.ndarray, counted: np.ndarray) -> Choices:
+        features = np.stack([value[rows, columns] for value in values], axis=-1)
+        liked = (outcomes[rows, columns] > 0) & counted
+        chosen = liked / np.maximum(liked.sum(axis=1, keepdims=True) / MOST_CHOICES, 1)
+        return Choices(
+            counts, features - features[:, :1], offsets.astype(np.float32), chosen.astype(np.float32)
+        )
+
+    scores = np.zeros_like(outcomes)
+    for weights, value in zip((size_shares(counts) @ defaults).T.astype(np.float32), values, strict=True):
+        scores += weights[:, None] * value
+    scores[evidence.cells] = -np.inf
+    leaders = best(scores, LEADERS).items
+    scores[rows, leaders] = -np.inf
+    others = random.integers(scores.shape[1], size=(len(counts), OTHERS))
+    sampled = np.where(
+        np.isfinite(scores[rows, others]), np.log(OTHERS_WEIGHT * scores.shape[1] / OTHERS), EXCLUDED
+    )
+    choosing = choices(
+        np.hstack([leaders, others]),
+        np.hstack([np.where(leaders >= 0, 0, EXCLUDED), sampled]),
+        np.hstack([leaders >= 0, np.zeros(others.shape, bool)]),
+    )
+
+    hidden, judged = trials.outcomes, np.full((len(counts), JUDGED), -1)
+    ranks = ranks_in_rows(hidden, random.random(hidden.nnz))
+    judged[cell_rows(hidden)[ranks < JUDGED], ranks[ranks < JUDGED]] = hidden.indices[ranks < JUDGED]
+    return choosing, choices(judged, np.where(judged >= 0, 0, EXCLUDED), judged >= 0)

@@ -1,0 +1,53 @@
+"""Films that nobody has rated: what other people's ratings would say of them is estimated from their tags."""
+
+from typing import TypedDict
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from recommender import dense
+from recommender.dataset import Dataset
+
+MOST_TAGS, PENALTY = 2000, 8.0
+BENEFIT_OF_THE_DOUBT = 20  # so many unrated films are taken to be new, not passed over
+
+
+class Unrated(TypedDict):
+    items: np.ndarray
+    rated: np.ndarray
+    tags: np.ndarray  # those that the regression uses
+    features: csr_array  # items × (those tags, then how well tagged the film is)
+    inverse: np.ndarray  # of the rated films' regularised Gram matrix
+    offset: float
+
+
+def learn_unrated(data: Dataset, vectors: csr_array) -> Unrated | None:
+    counts = np.bincount(data.profiles.ratings.indices, minlength=len(data.catalogue))
+    items, rated = np.flatnonzero(counts == 0), np.flatnonzero(counts)
+    if not len(items) or not len(rated):
+        return None
+    uses = np.bincount(vectors[rated].indices, minlength=vectors.shape[1])
+    uses *= np.isin(np.arange(len(uses)), vectors[items].indices) | (uses > 2)
+    tags = np.argsort(-uses, kind="stable")[: min(MOST_TAGS, np.count_nonzero(uses))]
+    coverage = np.log1p(np.diff(vectors.indptr))
+    features = hstack(
+        [vectors[:, tags], csr_array((coverage - coverage[rated].mean())[:, None])], "csr", np.float32
+    )
+    gram = dense.gram(features[rated])
+    gram[np.diag_indices_from(gram)] += PENALTY
+
+    # After Good and Turing: the films with no rating are together about as likely as those with one.
+    typical = np.exp(np.log(counts[rated]).mean())
+    share = ((counts == 1).sum() / typical + BENEFIT_OF_THE_DOUBT) / (len(items) + BENEFIT_OF_THE_DOUBT)
+    offset = min(0.0, float(np.log(share)))
+    return Unrated(
+        items=items, rated=rated, tags=tags, features=features, inverse=dense.invert(gram), offset=offset
+    )
+
+
+def regress(unrated: Unrated, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From people × items scores, each person's level for a film that nobody rated, and feature weights."""
+    known = scores[:, unrated["rated"]]
+    levels = known.mean(axis=1, keepdims=True)
+    weights = (known - levels) @ unrated["features"][unrated["rated"]] @ unrated["inverse"]
+    return levels + np.float32(unrated["offset"]), weights
