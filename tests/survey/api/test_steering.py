@@ -105,3 +105,19 @@ def test_a_query_of_punctuation_keeps_the_genre(db):
     Item.objects.create(title="Jaws!")
     Item.objects.create(title="Airplane!").genres.add(genre)
     assert [item.title for item in browse.films(query="!", genre=genre)] == ["Airplane!"]
+
+
+@pytest.mark.parametrize(("algorithm", "damped"), [("hybrid", True), ("vector", False)])
+def test_only_a_varied_algorithm_spaces_out_a_franchise(starter, api, rater, algorithm, damped):
+    original = Item.objects.get(title="Alien")
+    for number in range(2, 7):
+        sequel = Item.objects.create(title=f"Alien {number}", year=original.year)
+        sequel.tags.set(original.tags.all())
+        sequel.genres.set(original.genres.all())
+    ratings.rate(rater, original, 5)
+    for tag in ("horror", "sci-fi"):
+        steering.steer_tag(rater, tag, "more")
+    listed = picks(api, algorithm=algorithm)
+    assert (sum(pick["item"]["title"].startswith("Alien") for pick in listed[:10]) == 2) == damped
+    for pick in listed:
+        assert sum(reason["value"] for reason in pick["reasons"]) == pytest.approx(pick["score"], abs=1e-4)
