@@ -9,6 +9,7 @@ from recommender.errors import InputError
 STRIP_CELLS = 16_000_000
 # A dense multiply-add is about this many times quicker than a sparse one.
 DENSE_ADVANTAGE = 300
+DENSE_FILL = 16  # the same, when only one side is sparse
 
 
 def gram(matrix: csr_array) -> np.ndarray:
@@ -44,8 +45,12 @@ def mirror(lower: np.ndarray, step: int = 256) -> np.ndarray:
 
 
 def product(left: csr_array, right: np.ndarray) -> np.ndarray:
-    """`left @ right` in float32, by whichever of the sparse and dense routes is quicker."""
+    """`left @ right` in float32. Leading columns that are well filled go the quicker, dense way."""
     left = left.astype(np.float32, copy=False)
-    if left.shape[0] > 32 and left.nnz * 25 > left.shape[0] * left.shape[1]:
-        return left.toarray() @ right
-    return left @ right
+    savings = DENSE_FILL * np.bincount(left.indices, minlength=left.shape[1]) - left.shape[0]
+    filled = int(np.append(0, savings).cumsum().argmax()) if left.shape[0] >= DENSE_FILL else 0
+    if not filled:
+        return left @ right
+    result = left[:, filled:] @ right[filled:]
+    result += left[:, :filled].toarray() @ right[:filled]
+    return result

@@ -5,7 +5,7 @@ from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from recommender.algorithm import Algorithm, Part
-from recommender.algorithms.feedback import feedback, feedback_parameter
+from recommender.algorithms.feedback import KINDS, feedback, feedback_parameter
 from recommender.algorithms.item_based import item_parts
 from recommender.config import Config, parameter
 from recommender.profiles import Profiles
@@ -33,9 +33,9 @@ class Als(Algorithm):
     config_type = AlsConfig
     grid = {
         "factors": (16, 64),
-        "regularisation": (5, 20, 50),
+        "regularisation": (10, 30),
         "confidence": (2, 5),
-        "feedback": ("rated", "liked"),
+        "feedback": KINDS,
     }
 
     def learn(self) -> None:

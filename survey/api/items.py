@@ -1,13 +1,14 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
 
 from survey.api.base import Endpoint
 from survey.models import Genre, Item
-from survey.services import browse, tags
+from survey.services import browse, film_insights, tags
 
 
 class ItemSerializer(serializers.ModelSerializer):
@@ -51,3 +52,13 @@ class ItemDetail(RetrieveAPIView, Endpoint):
 
     serializer_class = ItemDetailSerializer
     queryset = Item.objects.all()
+
+
+class SimilarList(ListAPIView, Endpoint):
+    """The films most like this one."""
+
+    serializer_class = ItemSerializer
+    queryset = Item.objects.none()
+
+    def get_queryset(self) -> Any:
+        return film_insights.similar(get_object_or_404(Item, pk=self.kwargs["pk"]))

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,8 +9,9 @@ from rest_framework.response import Response
 from recommender.steering import Filter
 from survey.api.base import Endpoint
 from survey.api.items import ItemSerializer
-from survey.models import Genre
+from survey.models import Genre, Item
 from survey.models.catalogue import YEARS
+from survey.services import film_insights
 from survey.services.recommendations import Recommendation, Recommendations
 
 
@@ -52,3 +54,18 @@ class RecommendationList(Endpoint):
         only = Filter(genre, asked.get("year_from"), asked.get("year_to"))
         ranked: Any = Recommendations(self.rater, asked.get("algorithm", ""), only)
         return self.get_paginated_response(list(map(represent, self.paginate_queryset(ranked) or [])))
+
+
+class PredictionSerializer(serializers.Serializer):
+    stars = serializers.FloatField(allow_null=True)
+    score = serializers.FloatField(allow_null=True, help_text="Before steering. Null for a film you rated.")
+    reasons = ReasonSerializer(many=True)
+
+
+class PredictionDetail(Endpoint):
+    serializer_class = PredictionSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        """The stars that you would give a film, and what speaks for and against it."""
+        prediction = film_insights.predict(self.rater, get_object_or_404(Item, pk=pk))
+        return Response(PredictionSerializer(prediction).data)

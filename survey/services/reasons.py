@@ -1,7 +1,7 @@
 """The parts of a score, in plain words that state facts: the value's sign says which way each counts."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -12,6 +12,8 @@ from recommender.dataset import Dataset
 from recommender.profiles import Profiles
 
 NAMED_PARTS = 8
+ALWAYS_NAMED = (Source.STEERING, Source.VARIETY)
+ROUNDING = 1e-3
 REST = "other"
 GENERAL_WORDS = {
     Source.OWN_TAG: gettext_lazy("Your tags"),
@@ -50,10 +52,10 @@ class Narrator:
             (films @ data.item_tags).toarray()[0] for films in (profile.positives, profile.negatives)
         )
 
-    def reasons(self, parts: list[Part]) -> list[Reason]:
+    def reasons(self, parts: list[Part], score: float) -> list[Reason]:
         """The largest parts by name, those in favour first, and the rest as one. They add up to the score."""
         particular = [part for part in self._discreet(parts) if part.value and part.source != Source.BASELINE]
-        particular.sort(key=lambda part: -abs(part.value))
+        particular.sort(key=lambda part: (part.source not in ALWAYS_NAMED, -abs(part.value)))
         named, rest = sorted(particular[:NAMED_PARTS], key=lambda part: -part.value), particular[NAMED_PARTS:]
         reasons = [self._reason(part) for part in named]
         if rest:
@@ -62,6 +64,9 @@ class Narrator:
         start = sum((part.value for part in parts if part.source == Source.BASELINE), 0.0)
         if start or not reasons:
             reasons.append(self._reason(Part(Source.BASELINE, start)))
+        # Scores are summed in single precision and parts in double, so the last digits can differ.
+        if abs(gap := score - sum(reason.value for reason in reasons)) < ROUNDING:
+            reasons[-1] = replace(reasons[-1], value=reasons[-1].value + gap)
         return reasons
 
     def _discreet(self, parts: list[Part]) -> list[Part]:

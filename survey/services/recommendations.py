@@ -102,7 +102,7 @@ class Recommendations:
         ]
         narrator = Narrator(snapshot.data, profile)
         return [
-            Recommendation(rank, items[item_id], score, narrator.reasons(explained))
+            Recommendation(rank, items[item_id], score, narrator.reasons(explained, score))
             for rank, ((item_id, score, *_), explained) in enumerate(
                 zip(entries.tolist(), parts, strict=True), start + 1
             )

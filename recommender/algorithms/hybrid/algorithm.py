@@ -16,7 +16,7 @@ from recommender.algorithms.hybrid.tuning import learn_weights
 from recommender.algorithms.hybrid.unrated import learn_unrated, regress
 from recommender.config import Config, parameter
 from recommender.dataset import Dataset
-from recommender.parallel import in_parallel
+from recommender.parallel import THREADS, in_parallel
 from recommender.profiles import Profiles
 
 STRIP_CELLS = 600_000  # people × items scored at once, so that they stay in the processor's cache
@@ -86,7 +86,8 @@ class Hybrid(Algorithm):
 
     def score(self, profiles: Profiles) -> np.ndarray:
         scores = np.zeros(profiles.ratings.shape, np.float32)
-        height = max(32, STRIP_CELLS // max(scores.shape[1], 1))
+        strips = THREADS * -(-scores.size // (STRIP_CELLS * THREADS))
+        height = max(32, -(-len(profiles) // max(strips, 1)))
 
         def fill(start: int) -> None:
             strip = scores[start : start + height]

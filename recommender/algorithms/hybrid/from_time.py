@@ -1,16 +1,16 @@
 """Signals from when ratings were made."""
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from recommender.algorithm import Source
 from recommender.algorithms.hybrid.evidence import YEAR, Evidence
 from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
-from recommender.sparse import cell_rows, incidence, largest_in_rows, scale_columns, scale_rows
+from recommender.sparse import cell_rows, largest_in_rows, scale_columns, scale_rows
 
 STEPS, STEP_DECAY = 4, 3.0
-LINKS = 300
+FEWEST_LINKS, MOST_LINKS, LINK_BUDGET = 60, 300, 60_000_000  # for each film; and times all ratings
 FRESH_YEARS = 3.0
 
 
@@ -40,18 +40,10 @@ class Sitting(TimeSignal):
         people = cell_rows(ratings)[dated].astype(np.int64)
         order = np.argsort((people << 36) + data.profiles.times[dated])
         films = ratings.indices[dated[order]]
-        places = np.arange(len(films)) + STEPS * people[order]  # gaps keep different people apart
-        length = int(places[-1]) + STEPS + 1
-        sequence = incidence(places, films, (length, size))
-        steps = np.arange(1, STEPS + 1)
-        ahead = diags_array(
-            np.exp(-steps / STEP_DECAY), offsets=steps, shape=(length, length), dtype=np.float32
-        )
-        following = sequence.T.tocsr() @ ahead.tocsr() @ sequence
+        near = _nearness(films, people[order], size)
         scales = ((np.bincount(films, minlength=size) + 3.0) ** -0.5).astype(np.float32)
-        self.links = largest_in_rows(
-            scale_rows(scale_columns(following + following.T, scales), scales), LINKS
-        )
+        links = int(np.clip(LINK_BUDGET // len(films), FEWEST_LINKS, MOST_LINKS))
+        self.links = largest_in_rows(scale_rows(scale_columns(near, scales), scales), links)
 
     def values(self, evidence: Evidence) -> np.ndarray:
         return compress((evidence.strengths @ self.links).toarray(), evidence)
@@ -60,6 +52,23 @@ class Sitting(TimeSignal):
         given = evidence.strengths
         shares = given.data[:, None] * self.links[given.indices][:, items].toarray()
         return film_terms(given.indices, shares, self.values(evidence)[0, items])
+
+
+def _nearness(films: np.ndarray, people: np.ndarray, size: int) -> csr_array:
+    """Items × items: Σ exp(−steps / STEP_DECAY) over each time that two films stand that near."""
+    keys = []
+    for step in range(1, STEPS + 1):
+        same = people[step:] == people[:-step]
+        first, second = films[:-step][same], films[step:][same]
+        keys.append(
+            (np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)) * 8 + step
+        )
+    ordered = np.sort(np.concatenate(keys))  # far quicker than having SciPy add up the repeats
+    starts = np.flatnonzero(np.diff(ordered >> 3, prepend=-1))
+    weights = np.exp(-np.arange(8, dtype=np.float32) / STEP_DECAY)[ordered & 7]
+    rows, columns = (part.astype(np.int32) for part in np.divmod(ordered[starts] >> 3, size))
+    upper = csr_array((np.add.reduceat(weights, starts), (rows, columns)), shape=(size, size))
+    return upper + upper.T
 
 
 class Unreleased(TimeSignal):

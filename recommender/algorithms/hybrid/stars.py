@@ -8,7 +8,7 @@ from recommender import biases, ridge
 from recommender.profiles import Profiles
 
 MOST_RATINGS = 500  # the closest to the films in question; the solve grows with their cube
-PERSON, TAGS, TASTE = 0.25, 0.15, 0.6  # variances, against 1 for a rating's own noise
+PERSON, TAGS, TASTE = 0.25, 1.6, 1.0  # variances, against 1 for a rating's own noise
 
 
 def predict_stars(

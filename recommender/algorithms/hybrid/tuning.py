@@ -45,15 +45,14 @@ def learn_weights(
     found = []
     for fold in folds:
         honest = _without(data, fold, basis, signals)
-        jobs = [
-            (
-                hide(data.profiles.take(block), np.take(KINDS, block + turn, mode="wrap"), random),
-                *random.spawn(1),
-            )
-            for block in np.array_split(fold, min(len(fold), -(-len(fold) * films // BLOCK_CELLS)))
-            for turn in range(rounds)
-        ]
-        found += in_parallel([partial(_observe, *job, basis, honest, choosing) for job in jobs])
+        jobs = []
+        for block in np.array_split(fold, min(len(fold), -(-len(fold) * films // BLOCK_CELLS))):
+            for turn, own_random in enumerate(random.spawn(rounds)):
+                trials = hide(
+                    data.profiles.take(block), np.take(KINDS, block + turn, mode="wrap"), own_random
+                )
+                jobs.append(partial(_observe, trials, own_random, basis, honest, choosing))
+        found += in_parallel(jobs)
     chosen, liked = zip(*found, strict=True)
     return fit_weights(Choices.join(chosen), choosing, STIFFNESS), fit_weights(
         Choices.join(liked), liking, STIFFNESS

@@ -84,7 +84,7 @@ def test_a_private_tag_stays_nameless_even_if_an_algorithm_names_it(films, stran
     tags.add(strangers[0], films[1], "my secret")
     data = site_data.read_site()
     part = Part(Source.OWN_TAG, 2.0, tag=data.catalogue.tag_positions["my secret"])
-    (reason,) = Narrator(data, data.profile({})).reasons([part])
+    (reason,) = Narrator(data, data.profile({})).reasons([part], part.value)
     assert (reason.tag, reason.value, reason.text) == (None, 2.0, "Tags that other people keep private")
 
 

@@ -1,0 +1,135 @@
+"""`hybrid` against tuned peers, as ratios with 95% intervals. Prints the table of docs/hybrid.md."""
+
+import argparse
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from recommender.algorithm import Algorithm
+from recommender.algorithms.hybrid import Hybrid
+from recommender.dataset import Dataset
+from recommender.evaluation import intervals
+from recommender.evaluation.plan import Entry, Plan
+from recommender.evaluation.protocols import dislikes
+from recommender.evaluation.runner import evaluate
+from recommender.readers import read_dataset
+from recommender.sparse import row_columns
+
+OURS, UNDATED, PLAIN_EASE = "hybrid", "hybrid, no timestamps", "ease on rated"
+PEERS = ("ease", "als", "user-knn", "item-knn", "popular")
+ENTRIES = {PLAIN_EASE: Entry("ease", {"feedback": "rated"})}
+PRECISION = (("P@10", "all", "precision", 10),)
+WARM_AND_COLD = (("warm P@10", "warm", "precision", 10), ("cold P@10", "cold", "precision", 10))
+THESIS = (WARM_AND_COLD[0], ("warm RK@10", "warm", "rank_score", 10), WARM_AND_COLD[1])
+DISLIKES = (("dislikes' share", "all", "dislike_share", 10),)
+
+
+@dataclass(frozen=True)
+class Case:
+    data: str
+    protocol: str
+    figures: tuple[tuple[str, str, str, int], ...]  # title, group, metric, N
+    peers: tuple[str, ...] = PEERS
+    also: tuple[str, ...] = ()  # further entries to show
+    users: int | None = None
+
+
+CASES = {
+    "592": Case("films-592", "thesis", THESIS, also=(PLAIN_EASE, UNDATED)),
+    "9742": Case("films-9742", "thesis", THESIS, also=(PLAIN_EASE, UNDATED)),
+    "dislikes": Case("films-592", "dislikes", DISLIKES, ("ease",), (PLAIN_EASE,)),
+    "new-films": Case("films-592", "new-films", PRECISION, ("vector",)),
+    "new-films-9742": Case("films-9742", "new-films", PRECISION, ("vector",)),
+    "time": Case("films-592", "time", PRECISION),
+    "time-9742": Case("films-9742", "time", PRECISION),
+    "20-raters": Case("films-592", "thesis", WARM_AND_COLD, (*PEERS, "vector"), users=20),
+    "lastfm": Case(
+        "hetrec2011-lastfm-2k",
+        "tagging",
+        (("P@3", "all", "precision", 3),),
+        ("ease", "user-knn", "weighted-tags"),
+    ),
+    "movietweetings": Case(
+        "movietweetings-100k", "thesis", WARM_AND_COLD, ("ease", "als", "user-knn", "popular")
+    ),
+}
+read = cache(read_dataset)
+
+
+def undated(data: Dataset) -> Dataset:
+    return replace(data, profiles=replace(data.profiles, times=np.zeros_like(data.profiles.times)))
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def interval(ours: np.ndarray, theirs: np.ndarray) -> str:
+    return "{:.2f} ({:.2f}–{:.2f})".format(*intervals.ratio(ours, theirs))
+
+
+def compare(case: Case, folder: Path, seeds: range) -> None:
+    data = read(folder / case.data)
+    labels = [label for label in (OURS, *case.peers, *case.also) if label != UNDATED]
+    entries = {label: ENTRIES.get(label, Entry(label)) for label in labels}
+    plan = Plan(entries, case.protocol, OURS, len(seeds), seeds.start, tune=True, sample_users=case.users)
+    results = evaluate(data, plan)
+    blind = UNDATED in case.also and evaluate(undated(data), replace(plan, entries={OURS: entries[OURS]}))
+    where = f"{case.data}, {f'{case.users} raters' if case.users else case.protocol}"
+    for title, *figure in case.figures:
+        peer = results.best(case.peers, *figure)
+        ours, theirs = (results.observations(label, *figure) for label in (OURS, peer))
+        cells = [
+            f"{where}: {title}",
+            f"{ours.mean():.3f}",
+            f"`{peer}` {theirs.mean():.3f}",
+            interval(ours, theirs),
+            interval(blind.observations(OURS, *figure), theirs) if blind else "",
+            interval(ours, results.observations(PLAIN_EASE, *figure)) if PLAIN_EASE in case.also else "",
+        ]
+        row(*cells)
+
+
+def compare_stars(name: str, folder: Path, seeds: range) -> None:
+    data, errors = read(folder / name), []
+    for seed in seeds:
+        split = dislikes(data, seed)
+        model, hidden, misses = Hybrid(tune="no").fit(split.train), split.liked + split.disliked, []
+        for user in split.groups["all"]:
+            profile, films = split.train.profiles.take(np.array([user])), row_columns(hidden, user)
+            predictions = [kind.predict_stars(model, profile, films) for kind in (Hybrid, Algorithm)]
+            misses.append(np.array(predictions) - data.profiles.ratings[[user]].toarray()[0, films])
+        errors.append(np.sqrt(np.square(np.hstack(misses)).mean(axis=1)))
+    ours, theirs = np.transpose(errors)
+    row(
+        f"{name}: RMSE of stars",
+        f"{ours.mean():.3f}",
+        f"biases {theirs.mean():.3f}",
+        interval(ours, theirs),
+        "",
+        "",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="it holds the data sets, each in a folder of its name")
+    parser.add_argument("--cases", nargs="+", choices=[*CASES, "stars"], default=[*CASES, "stars"])
+    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--seeds", type=int, default=8)
+    given = parser.parse_args()
+    seeds = range(given.first_seed, given.first_seed + given.seeds)
+    row("Case", "`hybrid`", "Best peer", "Ratio", "Without timestamps", "Against plain EASE")
+    row(*["---"] * 6)
+    for name in given.cases:
+        if name in CASES:
+            compare(CASES[name], given.folder, seeds)
+        else:
+            for films in ("films-592", "films-9742"):
+                compare_stars(films, given.folder, seeds)
+
+
+if __name__ == "__main__":
+    main()
