@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from survey.models import SiteState, User
-from survey.services import changes, refresh, snapshots, taste
+from survey.services import changes, jobs, refresh, snapshots, taste
 
 RATERS_QUEUE, BULK_QUEUE = "raters", "bulk"
 SWEEP_SECONDS = 5
@@ -43,8 +43,15 @@ def rebuild_snapshot() -> None:
 
 
 @shared_task(expires=SWEEP_SECONDS)
+def run_job(job_id: int) -> None:
+    jobs.run(job_id)
+
+
+@shared_task(expires=SWEEP_SECONDS)
 def sweep() -> None:
     SiteState.change(worker_seen_at=timezone.now())
+    for job_id in jobs.unattended():
+        send(run_job, job_id)
     state = SiteState.load()
     if snapshots.is_due(state):
         send(rebuild_snapshot)
@@ -88,3 +95,8 @@ def _on_stale_rater(user_id: int, **_: Any) -> None:
 @receiver(changes.snapshot_is_stale)
 def _on_stale_snapshot(**_: Any) -> None:
     send(rebuild_snapshot)
+
+
+@receiver(jobs.job_is_waiting)
+def _on_waiting_job(job_id: int, **_: Any) -> None:
+    send(run_job, job_id)

@@ -1,5 +1,6 @@
 from survey.models.catalogue import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
 from survey.models.derived import ItemTag, TagMeanWeight, WTag
+from survey.models.jobs import Job
 from survey.models.people import ApiToken, RaterSource, User
 from survey.models.ratings import Rating, Tagging
 from survey.models.results import StoredList, StoredModel, StoredPatterns
@@ -15,6 +16,7 @@ __all__ = [
     "Item",
     "ItemAlias",
     "ItemTag",
+    "Job",
     "RaterSource",
     "Rating",
     "SiteState",

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -58,3 +59,19 @@ def star(card, number):
 
 def expect_saved(card, stars):
     expect(card.locator(f'.stars[data-state="saved"][data-stars="{stars}"]')).to_be_attached()
+
+
+def expect_accessible(page):
+    """No serious axe-core finding in either theme, and no sideways scrolling at 360 px."""
+    size = page.viewport_size
+    for theme, width in (("light", 1280), ("dark", 360)):
+        page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+        page.set_viewport_size({"width": width, "height": 800})
+        findings = [
+            (finding["id"], [node["html"] for node in finding["nodes"][:3]])
+            for finding in Axe().run(page).response["violations"]
+            if finding["impact"] in ("serious", "critical")
+        ]
+        assert not findings, f"{page.url}, {theme}"
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+    page.set_viewport_size(size)

@@ -1,0 +1,113 @@
+"""Queuing and running background jobs."""
+
+import logging
+import time
+from functools import partial
+from typing import Any
+
+from django.core.files import File
+from django.db import OperationalError, transaction
+from django.db.models import F
+from django.db.models.signals import post_delete
+from django.dispatch import Signal, receiver
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+
+from recommender.errors import InputError
+from recommender.progress import Progress
+from survey.models import Job, User
+from survey.services.locks import exclusive
+
+# Kind -> function(job, progress) returning the result as JSON. Each must be safe to run again after a crash.
+HANDLERS: dict[str, str] = {}
+MOST_ATTEMPTS = 3
+REPORT_SECONDS = 0.3
+
+job_is_waiting = Signal()  # with job_id
+logger = logging.getLogger(__name__)
+
+
+def start(
+    kind: str, owner: User | None, arguments: dict[str, Any] | None = None, upload: File | None = None
+) -> Job:
+    job = Job(kind=kind, owner=owner, arguments=arguments or {})
+    if upload is not None:
+        job.upload_name = (upload.name or "")[-255:]
+        job.upload.save("upload", upload, save=False)  # before the row, so that copying holds no lock
+    job.save()
+    _announce(job)
+    return job
+
+
+def retry(job: Job) -> None:
+    failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
+    if failed.update(status=Job.Status.QUEUED, attempts=0, error="", finished=None):
+        _announce(job)
+
+
+def unattended() -> list[int]:
+    """The jobs that are waiting, or whose worker has died."""
+    pending = Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING]).order_by("pk")
+    found = []
+    for job_id, status in pending.values_list("pk", "status"):
+        if status == Job.Status.RUNNING:
+            with exclusive(f"job-{job_id}", wait=False) as free:
+                if not free:
+                    continue
+        found.append(job_id)
+    return found
+
+
+def run(job_id: int) -> None:
+    """Run the job, unless it is finished or someone is running it."""
+    row = Job.objects.filter(pk=job_id)
+    with exclusive(f"job-{job_id}", wait=False) as had:
+        job = row.first() if had else None
+        if job is None or not job.is_pending:
+            return
+        outcome: dict[str, Any] = {"status": Job.Status.FAILED}
+        try:
+            if job.attempts >= MOST_ATTEMPTS:
+                raise InputError(
+                    _("It was interrupted three times. The machine may be short of memory or space.")
+                )
+            row.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1)
+            outcome = {
+                "status": Job.Status.DONE,
+                "result": import_string(HANDLERS[job.kind])(job, _reporter(job)),
+            }
+        except InputError as error:
+            outcome["error"] = str(error)
+        except OperationalError:
+            raise  # the database is away or full; the sweep will try again
+        except Exception as error:
+            logger.exception("Job %s failed", job)
+            outcome["error"] = (
+                f"{type(error).__name__}: {error.strerror if isinstance(error, OSError) else error}"
+            )
+        row.update(finished=timezone.now(), **outcome)
+
+
+def _reporter(job: Job) -> Progress:
+    last = ("", 0.0)
+
+    def report(step: str, done: int, total: int) -> None:
+        nonlocal last
+        if step != last[0] or time.monotonic() - last[1] > REPORT_SECONDS:
+            last = step, time.monotonic()
+            Job.objects.filter(pk=job.pk).update(
+                step=step[:200], percent=min(100, 100 * done // max(total, 1))
+            )
+
+    return report
+
+
+def _announce(job: Job) -> None:
+    transaction.on_commit(lambda: job_is_waiting.send(None, job_id=job.pk), robust=True)
+
+
+@receiver(post_delete, sender=Job)
+def _delete_upload(instance: Job, **_: Any) -> None:
+    if instance.upload:
+        transaction.on_commit(partial(instance.upload.delete, save=False), robust=True)
