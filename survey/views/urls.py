@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from survey.views import accounts, film, films, health, recommendations, steering, taste
+from survey.views import account, accounts, film, films, health, recommendations, steering, taste
 
 urlpatterns = [
     path("", films.home, name="home"),
@@ -11,6 +11,7 @@ urlpatterns = [
     path("model/", taste.my_model, name="my-model"),
     path("recommendations/", recommendations.recommendations, name="recommendations"),
     path("steering/", steering.steer, name="steering"),
+    path("account/", account.account, name="account"),
     path("login/", accounts.LogIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/set/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
