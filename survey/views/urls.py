@@ -1,7 +1,18 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from survey.views import account, accounts, film, films, health, recommendations, steering, taste
+from survey.views import (
+    account,
+    accounts,
+    film,
+    films,
+    health,
+    jobs,
+    rating_imports,
+    recommendations,
+    steering,
+    taste,
+)
 
 urlpatterns = [
     path("", films.home, name="home"),
@@ -12,6 +23,8 @@ urlpatterns = [
     path("recommendations/", recommendations.recommendations, name="recommendations"),
     path("steering/", steering.steer, name="steering"),
     path("account/", account.account, name="account"),
+    path("import/", rating_imports.upload, name="import-ratings"),
+    path("jobs/<int:job_id>/", jobs.status, name="job-status"),
     path("login/", accounts.LogIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/set/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
