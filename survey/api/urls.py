@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
-from survey.api import items, model, ratings, recommendations, start, steering, tags
+from survey.api import items, model, ratings, recommendations, start, steering, tags, watchlist
 
 app_name = "api"
 urlpatterns = [
@@ -11,6 +11,8 @@ urlpatterns = [
     path("items/<int:pk>/prediction/", recommendations.PredictionDetail.as_view(), name="prediction"),
     path("ratings/", ratings.RatingList.as_view(), name="ratings"),
     path("ratings/<int:item_id>/", ratings.RatingDetail.as_view(), name="rating"),
+    path("watchlist/", watchlist.EntryList.as_view(), name="watchlist"),
+    path("watchlist/<int:item_id>/", watchlist.EntryDetail.as_view(), name="watchlist-entry"),
     path("tags/", tags.TagList.as_view(), name="tags"),
     path("taggings/", tags.TaggingList.as_view(), name="taggings"),
     path("taggings/<int:pk>/", tags.TaggingDetail.as_view(), name="tagging"),

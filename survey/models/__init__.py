@@ -7,6 +7,7 @@ from survey.models.results import StoredList, StoredModel, StoredPatterns
 from survey.models.state import SiteState
 from survey.models.steering import Dismissal, SteeredTag, Steering
 from survey.models.unseen import Unseen
+from survey.models.watchlist import Watchlist
 
 __all__ = [
     "ApiToken",
@@ -32,4 +33,5 @@ __all__ = [
     "Unseen",
     "User",
     "WTag",
+    "Watchlist",
 ]

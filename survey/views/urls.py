@@ -10,7 +10,9 @@ from survey.views import (
     jobs,
     rating_imports,
     recommendations,
+    shelves,
     steering,
+    tag,
     taste,
 )
 
@@ -19,6 +21,10 @@ urlpatterns = [
     path("films/", films.survey, name="survey"),
     path("films/<int:item_id>/", film.film, name="film"),
     path("films/<int:item_id>/rate/", films.rate, name="rate"),
+    path("films/<int:item_id>/watch/", shelves.watch, name="watch"),
+    path("tag/", tag.tag, name="tag"),
+    path("ratings/", shelves.my_ratings, name="my-ratings"),
+    path("watchlist/", shelves.my_watchlist, name="watchlist"),
     path("model/", taste.my_model, name="my-model"),
     path("recommendations/", recommendations.recommendations, name="recommendations"),
     path("steering/", steering.steer, name="steering"),

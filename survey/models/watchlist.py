@@ -1,0 +1,16 @@
+from django.db import models
+
+from survey.models.ratings import Opinion
+
+
+class Watchlist(Opinion):
+    """A film that someone means to watch. A rating given since overrules it."""
+
+    class Meta:
+        default_related_name = "watchlist"
+        verbose_name = "watchlist entry"
+        verbose_name_plural = "watchlist entries"
+        constraints = [models.UniqueConstraint(fields=["user", "item"], name="watchlisted_once_per_item")]
+
+    def __str__(self) -> str:
+        return f"Watchlist entry {self.pk}"

@@ -1,0 +1,1 @@
+from survey.views.films import survey as tag
