@@ -32,9 +32,13 @@ class Header:
     def indices(self, file_name: str, columns: Sequence[str]) -> dict[str, int]:
         """Where each of these columns stands, if the file has it."""
         for column in columns:
-            if self.keys.count(_key(column)) > 1:
+            if self.keys.count(column_key(column)) > 1:
                 raise fault(file_name, self.line, f"there are two columns named {column}")
-        return {column: self.keys.index(_key(column)) for column in columns if _key(column) in self.keys}
+        return {
+            column: self.keys.index(column_key(column))
+            for column in columns
+            if column_key(column) in self.keys
+        }
 
 
 def read_table(name: str, data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
@@ -67,7 +71,7 @@ def as_utf8(name: str, data: bytes, encodings: list[str] = ENCODINGS) -> bytes:
     return data if data.endswith(b"\n") else data + b"\n"
 
 
-def _key(column: str) -> str:
+def column_key(column: str) -> str:
     """A column's name without case, spacing or plural: "Movie ID" is movieId, and "Genre" is genres."""
     return re.sub(r"[\W_]", "", column.casefold()).removesuffix("s")
 
@@ -78,8 +82,8 @@ def find_header(name: str, data: bytes, required: Sequence[str]) -> Header:
         end += len(raw)
         for delimiter in DELIMITERS:
             cells = next(csv.reader([raw.decode(errors="ignore")], delimiter=delimiter), [])
-            keys = [_key(cell) for cell in cells]
-            lacking = [column for column in required if _key(column) not in keys]
+            keys = [column_key(cell) for cell in cells]
+            lacking = [column for column in required if column_key(column) not in keys]
             if not lacking:
                 if len(keys) > MAX_COLUMNS:
                     raise fault(name, line, f"there are {len(keys):,} columns. The limit is {MAX_COLUMNS}")
@@ -138,7 +142,7 @@ def _evened(name: str, data: bytes, header: Header) -> bytes:
             output.write(line)
             continue
         try:
-            cells, further_lines = _row(line, lines, delimiter)
+            cells, further_lines = read_row(line, lines, delimiter)
         except csv.Error as error:
             cause = "a double quote is not closed" if '"' in line else "a cell is too long"
             raise fault(name, number, cause) from error
@@ -154,7 +158,7 @@ def _evened(name: str, data: bytes, header: Header) -> bytes:
     return evened.getvalue()
 
 
-def _row(first: str, following: Iterator[str], delimiter: str) -> tuple[list[str], int]:
+def read_row(first: str, following: Iterator[str], delimiter: str) -> tuple[list[str], int]:
     """The cells of the row that starts with `first`, and how many of the following lines it took."""
     cells = next(csv.reader([first], delimiter=delimiter, skipinitialspace=True))
     if not cells or not cells[-1].endswith("\n"):

@@ -1,6 +1,7 @@
 """A column of moments, as Unix time or as dates."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -57,7 +58,7 @@ def unix_times(column: Column) -> np.ndarray:
     """Unix seconds, 0 for an empty cell. A date with no zone is taken as UTC."""
     times = column.integers()
     if times is None:
-        times = column.parse(partial(_moment, day_first=_day_comes_first(column))).array(np.int64)
+        times = column.parse(partial(moment, day_first=day_comes_first(column.text.values))).array(np.int64)
     if len(times) and times.max() >= _MAX_SECONDS:
         times = np.where(times >= _MAX_SECONDS, times // 1000, times)
     if (wrong := (times < 0) | (times >= _MAX_SECONDS)).any():
@@ -65,9 +66,9 @@ def unix_times(column: Column) -> np.ndarray:
     return times
 
 
-def _day_comes_first(column: Column) -> bool | None:
+def day_comes_first(cells: Iterable[str]) -> bool | None:
     """What the first date that can be read only one way says of the column, or None."""
-    for cell in column.text.values:
+    for cell in cells:
         if date := _NUMERIC_DATE.match(cell):
             first, second = int(date[1]), int(date[2])
             if max(first, second) > 12:
@@ -75,7 +76,7 @@ def _day_comes_first(column: Column) -> bool | None:
     return None
 
 
-def _moment(cell: str, day_first: bool | None) -> int:
+def moment(cell: str, day_first: bool | None) -> int:
     if is_missing(cell):
         return 0
     if len(cell) > MAX_ID:

@@ -2,6 +2,7 @@ from survey.models.catalogue import Genre, GenredItem, Item, ItemAlias, Tag, Tag
 from survey.models.derived import ItemTag, TagMeanWeight, WTag
 from survey.models.jobs import Job
 from survey.models.people import ApiToken, RaterSource, User
+from survey.models.rating_imports import ImportRow, RatingImport
 from survey.models.ratings import Rating, Tagging
 from survey.models.results import StoredList, StoredModel, StoredPatterns
 from survey.models.state import SiteState
@@ -14,12 +15,14 @@ __all__ = [
     "Dismissal",
     "Genre",
     "GenredItem",
+    "ImportRow",
     "Item",
     "ItemAlias",
     "ItemTag",
     "Job",
     "RaterSource",
     "Rating",
+    "RatingImport",
     "SiteState",
     "SteeredTag",
     "Steering",

@@ -19,7 +19,7 @@ LONGEST_TAG, MOST_PER_FILM, MOST_PER_PERSON = 50, 30, 20_000
 @transaction.atomic
 def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
     """The tagging, and whether it is new."""
-    name = _checked(text)
+    name = checked(text)
     User.objects.select_for_update(no_key=True).get(pk=user.pk)  # so that two requests cannot pass a limit
     if existing := own(user).filter(item=item, tag__name=name).first():
         return existing, False
@@ -31,7 +31,7 @@ def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
         raise InputError(_("You can add %(most)d tags in all. Remove one first.") % {"most": MOST_PER_PERSON})
     tag, _created = Tag.objects.select_for_update().get_or_create(name=name)
     tagging = Tagging.objects.create(user=user, item=item, tag=tag)
-    _mark_stale(user)
+    mark_stale(user)
     return own(user).get(pk=tagging.pk), True
 
 
@@ -41,7 +41,7 @@ def remove(user: User, tagging_id: int) -> None:
     if tagging := user.taggings.filter(pk=tagging_id).first():
         User.objects.select_for_update(no_key=True).get(pk=user.pk)  # the same order of locks as in add
         forget(Tagging.objects.filter(pk=tagging.pk))
-        _mark_stale(user)
+        mark_stale(user)
 
 
 def forget(taggings: QuerySet[Tagging]) -> None:
@@ -92,7 +92,7 @@ def suggestions(user: User, text: str) -> QuerySet[Tag]:
     )
 
 
-def _checked(text: str) -> str:
+def checked(text: str) -> str:
     name = fold_tag(text)
     kinds = {unicodedata.category(letter) for letter in name}
     if kinds <= {"Cf", "Zs"}:
@@ -104,7 +104,7 @@ def _checked(text: str) -> str:
     return name
 
 
-def _mark_stale(user: User) -> None:
+def mark_stale(user: User) -> None:
     changes.rater_changed(user)
     # A new word has no column in the snapshot. Where building one is slow, it waits as ratings do.
     if SiteState.load().snapshot_seconds < snapshots.QUICK_BUILD_SECONDS:
