@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from survey.models import SiteState, User
-from survey.services import changes, jobs, refresh, snapshots, taste
+from survey.services import changes, jobs, refresh, snapshots, taste, tmdb
 
 RATERS_QUEUE, BULK_QUEUE = "raters", "bulk"
 SWEEP_SECONDS = 5
@@ -50,6 +50,7 @@ def run_job(job_id: int) -> None:
 @shared_task(expires=SWEEP_SECONDS)
 def sweep() -> None:
     SiteState.change(worker_seen_at=timezone.now())
+    tmdb.renew_or_expire()
     for job_id in jobs.unattended():
         send(run_job, job_id)
     state = SiteState.load()

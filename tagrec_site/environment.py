@@ -1,13 +1,14 @@
 """Reading settings, so that a bad value stops start-up and names its variable."""
 
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -76,6 +77,31 @@ def database(directory: Path) -> dict[str, Any]:
         return found | {"OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": None}
     options = {"connect_timeout": 5} | found.get("OPTIONS", {})
     return found | {"OPTIONS": options, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def mail_server() -> dict[str, Any]:
+    """The host is empty when the site sends no mail."""
+    ports = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
+    url = address("TAGREC_EMAIL_URL", "", *ports)
+    if url.scheme and not url.hostname:
+        raise ImproperlyConfigured("TAGREC_EMAIL_URL must name a host.")
+    return {
+        "host": url.hostname or "",
+        "port": url.port or ports.get(url.scheme, 25),
+        "user": unquote(url.username or ""),
+        "password": unquote(url.password or ""),
+        "tls": url.scheme == "smtp+tls",
+        "ssl": url.scheme == "smtp+ssl",
+    }
+
+
+def matching(name: str, default: str, pattern: str, expected: str) -> str:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError
+        return text
+
+    return read(name, default, parse, expected)
 
 
 def prepare(directory: Path) -> Path:

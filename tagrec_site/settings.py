@@ -107,6 +107,16 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 
+_mail = env.mail_server()
+EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = _mail["host"], _mail["port"], 20
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail["user"], _mail["password"]
+EMAIL_USE_TLS, EMAIL_USE_SSL = _mail["tls"], _mail["ssl"]
+DEFAULT_FROM_EMAIL = env.matching("TAGREC_EMAIL_FROM", f"tagrec@{_url.hostname}", r".+@.+", "an email address")
+
+TMDB_KEY = env.matching("TAGREC_TMDB_KEY", "", r"[A-Za-z0-9._-]*", "a TMDB API key or read access token")
+TMDB_URL = env.address("TAGREC_TMDB_URL", "https://api.themoviedb.org/3", "https", "http").geturl().rstrip("/")
+TMDB_LOGO = env.address("TAGREC_TMDB_LOGO", "", "https").geturl()
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "survey.api.authentication.HashedTokenAuthentication",
@@ -148,7 +158,13 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "tagrec_site.logs.WithoutSecrets",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},

@@ -15,6 +15,7 @@ from recommender.output import open_output
 from recommender.progress import Progress, silent, terminal_progress
 from recommender.ranking import NO_ITEM, best, blocks, candidate_scores
 from recommender.readers import read_dataset
+from recommender.spreadsheet import escape_formula
 
 HELP = "Write everyone's top recommendations for a data set as CSV, with no database."
 
@@ -94,6 +95,5 @@ def _csv_cells(ids: np.ndarray) -> np.ndarray:
 
 
 def _csv_cell(text: str) -> str:
-    if text.startswith(("=", "+", "-", "@")) and not text[1:].isdigit():
-        text = f"'{text}"  # a spreadsheet would run it as a formula
+    text = escape_formula(text)
     return '"{}"'.format(text.replace('"', '""')) if set(text) & set(',"\n') else text

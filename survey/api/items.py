@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import QuerySet
+from django.conf import settings
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,16 +8,21 @@ from rest_framework.generics import ListAPIView, RetrieveAPIView
 
 from survey.api.base import Endpoint
 from survey.models import Genre, Item
+from survey.models.catalogue import TAG_LENGTH
 from survey.services import browse, film_insights, tags
 
 
 class ItemSerializer(serializers.ModelSerializer):
     imdb_id = serializers.CharField(allow_null=True, read_only=True)
     link = serializers.CharField(read_only=True)
+    image_url = serializers.SerializerMethodField()
 
     class Meta:
         model = Item
         fields = ["id", "title", "year", "imdb_id", "link", "image_url"]
+
+    def get_image_url(self, item: Item) -> str:
+        return settings.SITE_URL + item.poster_url if item.upload_digest else item.poster_url
 
 
 class ItemDetailSerializer(ItemSerializer):
@@ -34,17 +39,27 @@ class ItemDetailSerializer(ItemSerializer):
 class ItemQuery(serializers.Serializer):
     q = serializers.CharField(source="query", required=False, allow_blank=True, max_length=500)
     genre = serializers.SlugRelatedField("tag", queryset=Genre.objects.all(), required=False)
+    tag = serializers.ListField(
+        source="tags",
+        child=serializers.CharField(max_length=TAG_LENGTH),
+        max_length=browse.MOST_TAGS,
+        required=False,
+        help_text="Repeat it for films that have them all.",
+    )
+    decade = serializers.ChoiceField(list(browse.DECADES), required=False, help_text="Such as 1990.")
+    unrated = serializers.BooleanField(required=False, help_text="Only films that you have not rated.")
     order = serializers.ChoiceField(list(browse.ORDERS), required=False)
 
 
 @extend_schema(parameters=[ItemQuery])
 class ItemList(ListAPIView, Endpoint):
-    """Films, the most rated first unless `order` says otherwise."""
+    """Films: the best match for `q` first, or else the most rated, unless `order` says otherwise."""
 
     serializer_class = ItemSerializer
+    queryset = Item.objects.none()
 
-    def get_queryset(self) -> QuerySet[Item]:
-        return browse.films(**self.query(ItemQuery))
+    def get_queryset(self) -> Any:
+        return browse.find(self.rater, **self.query(ItemQuery))
 
 
 class ItemDetail(RetrieveAPIView, Endpoint):

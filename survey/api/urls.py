@@ -1,7 +1,18 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 
-from survey.api import items, model, ratings, recommendations, start, steering, tags, watchlist
+from survey.api import (
+    account,
+    items,
+    model,
+    rating_imports,
+    ratings,
+    recommendations,
+    start,
+    steering,
+    tags,
+    watchlist,
+)
 
 app_name = "api"
 urlpatterns = [
@@ -24,5 +35,16 @@ urlpatterns = [
     path("dismissals/", steering.DismissalList.as_view(), name="dismissals"),
     path("dismissals/<int:item_id>/", steering.DismissalDetail.as_view(), name="dismissal"),
     path("model/", model.ModelDetail.as_view(), name="model"),
+    path("account/", account.AccountDetail.as_view(), name="account"),
+    path("account/export/", account.AccountExport.as_view(), name="account-export"),
+    path("account/delete/", account.AccountDeletion.as_view(), name="account-delete"),
+    path("tokens/", account.TokenList.as_view(), name="tokens"),
+    path("tokens/<int:pk>/", account.TokenDetail.as_view(), name="token"),
+    path("imports/", rating_imports.ImportList.as_view(), name="imports"),
+    path("imports/<int:pk>/", rating_imports.ImportDetail.as_view(), name="import"),
+    path("imports/<int:pk>/rows/", rating_imports.RowList.as_view(), name="import-rows"),
+    path("imports/<int:pk>/choices/", rating_imports.Choices.as_view(), name="import-choices"),
+    path("imports/<int:pk>/apply/", rating_imports.Apply.as_view(), name="import-apply"),
+    path("imports/<int:pk>/undo/", rating_imports.Undo.as_view(), name="import-undo"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
 ]

@@ -1,7 +1,9 @@
+from survey.models.attempts import Attempt
 from survey.models.catalogue import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
 from survey.models.derived import ItemTag, TagMeanWeight, WTag
 from survey.models.jobs import Job
 from survey.models.people import ApiToken, RaterSource, User
+from survey.models.posters import Poster
 from survey.models.rating_imports import ImportRow, RatingImport
 from survey.models.ratings import Rating, Tagging
 from survey.models.results import StoredList, StoredModel, StoredPatterns
@@ -12,6 +14,7 @@ from survey.models.watchlist import Watchlist
 
 __all__ = [
     "ApiToken",
+    "Attempt",
     "Dismissal",
     "Genre",
     "GenredItem",
@@ -20,6 +23,7 @@ __all__ = [
     "ItemAlias",
     "ItemTag",
     "Job",
+    "Poster",
     "RaterSource",
     "Rating",
     "RatingImport",

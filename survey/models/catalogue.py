@@ -3,6 +3,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from recommender import titles
@@ -77,6 +78,9 @@ class Item(models.Model):
         help_text=_("Leave it empty to link to IMDb."),
     )
     image_url = models.URLField(_("image URL"), max_length=URL_LENGTH, blank=True, validators=[web_address])
+    upload_digest = models.CharField(max_length=16, default="", editable=False)  # of its Poster, if any
+    tmdb_image_url = models.CharField(max_length=URL_LENGTH, default="", editable=False)
+    tmdb_fetched = models.DateTimeField(null=True, editable=False, db_index=True)
     retired = models.BooleanField(
         default=False, help_text=_("A retired film is no longer listed or recommended. Its ratings stay.")
     )
@@ -113,6 +117,14 @@ class Item(models.Model):
         return f"tt{self.imdb_number:07d}" if self.imdb_number else None
 
     @property
+    def poster_url(self) -> str:
+        """The upload, else the image URL, else TMDB's. The CSP bars http, which data sets may bring."""
+        if self.upload_digest:
+            return reverse("poster", args=[self.pk, self.upload_digest])
+        address = self.image_url or self.tmdb_image_url
+        return f"https:{address[5:]}" if address[:5].lower() == "http:" else address
+
+    @property
     def link(self) -> str:
         return self.page_url or (f"https://www.imdb.com/title/{self.imdb_id}/" if self.imdb_number else "")
 
@@ -137,6 +149,7 @@ class TaggedItem(models.Model):
 
     item = models.ForeignKey(Item, models.CASCADE, db_index=False)
     tag = models.ForeignKey(Tag, models.CASCADE)
+    from_tmdb = models.BooleanField(default=False, db_default=False, editable=False)  # these expire
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "tag"], name="tag_once_per_item")]

@@ -24,6 +24,7 @@ class User(AbstractUser):
     COUNTERS = frozenset({"version", "built_version", "built_snapshot", "last_run", "last_active"})
 
     pseudonym = models.CharField(max_length=60, default=new_pseudonym, editable=False)
+    public_name = models.CharField(max_length=60, blank=True, db_default="", default="")
     source = models.ForeignKey(RaterSource, models.CASCADE, null=True, blank=True, editable=False)
     version = models.BigIntegerField(default=0, editable=False)  # counts changes to what they told us
     built_version = models.BigIntegerField(default=0, editable=False)
@@ -36,6 +37,11 @@ class User(AbstractUser):
             names = {field.name for field in self._meta.concrete_fields if not field.primary_key}
             kwargs["update_fields"] = names - self.COUNTERS
         super().save(*args, **kwargs)
+
+    @property
+    def shown_name(self) -> str:
+        """What other raters see."""
+        return self.public_name or self.pseudonym
 
 
 class ApiToken(models.Model):

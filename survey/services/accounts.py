@@ -1,5 +1,6 @@
 import hashlib
 import secrets
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
@@ -11,8 +12,11 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import ApiToken, Tagging, User
-from survey.services import changes, tags
+from survey.models import ApiToken, User
+from survey.services import throttle
+from survey.services.erasure import erase
+
+LONGEST_NAME, MOST_TOKENS = 60, 50
 
 
 @transaction.atomic
@@ -49,6 +53,8 @@ def issue_token(user: User, name: str = "") -> str:
     """A new API token. It cannot be shown again."""
     if not user.is_active:
         raise InputError(_("The account %(name)s is deactivated.") % {"name": user.username})
+    if user.tokens.count() >= MOST_TOKENS:
+        raise InputError(_("An account can have %(most)d tokens. Revoke one first.") % {"most": MOST_TOKENS})
     secret = secrets.token_hex(20)
     ApiToken.objects.create(user=user, name=name, digest=_digest(secret))
     return secret
@@ -61,11 +67,38 @@ def token_owner(secret: str) -> User | None:
         return None
 
 
+def confirm_password(user: User, password: str) -> None:
+    """Throttled by account: only someone who is logged in as them can use up these tries."""
+    throttle.CONFIRM.count(str(user.pk), "")
+    if not user.check_password(password):
+        raise InputError(_("That is not your password."))
+    throttle.CONFIRM.forgive(str(user.pk), "")
+
+
+def choose_public_name(user: User, name: str) -> None:
+    """An empty name brings back the pseudonym."""
+    name = " ".join(name.split())
+    if not name.replace("\u200c", "").replace("\u200d", "").isprintable():  # some scripts need joiners
+        raise InputError(_("A name cannot hold control characters."))
+    user.public_name = name
+    user.save(update_fields=["public_name"])
+
+
+def are_the_last_admins(users: Iterable[User]) -> bool:
+    admins = set(_admins().values_list("pk", flat=True))
+    return bool(admins) and admins <= {user.pk for user in users}
+
+
 @transaction.atomic
-def erase(users: QuerySet[User]) -> None:
-    tags.forget(Tagging.objects.filter(user__in=users, imported=False))
-    users.delete()
-    changes.catalogue_changed()
+def leave(user: User) -> None:
+    list(_admins().select_for_update().order_by("pk").values_list("pk"))  # two may be leaving together
+    if are_the_last_admins([user]):
+        raise InputError(_("You are the only admin. Make someone else an admin first."))
+    erase(User.objects.filter(pk=user.pk))
+
+
+def _admins() -> QuerySet[User]:
+    return User.objects.filter(is_superuser=True, is_staff=True, is_active=True)
 
 
 def _digest(secret: str) -> str:

@@ -20,7 +20,10 @@ from survey.models import Job, User
 from survey.services.locks import exclusive
 
 # Kind -> function(job, progress) returning the result as JSON. Each must be safe to run again after a crash.
-HANDLERS: dict[str, str] = {}
+HANDLERS: dict[str, str] = {
+    "import_ratings": "survey.services.rating_imports.reading.run_job",
+    "fetch_posters": "survey.services.tmdb.run_job",
+}
 MOST_ATTEMPTS = 3
 REPORT_SECONDS = 0.3
 

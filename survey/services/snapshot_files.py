@@ -6,6 +6,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -60,6 +61,9 @@ class Snapshot:
                 except OSError:
                     _save(self.folder, file, model.fit(self.data).state())
                     state = self._load(file)
+                    if not _path(self.folder, DATA_FILE).exists():
+                        # It was replaced meanwhile, perhaps because someone in it has left.
+                        shutil.rmtree(_path(self.folder), ignore_errors=True)
             self._models[file] = model.restore(self.data, state)
         return self._models[file]
 
@@ -86,6 +90,8 @@ class Snapshot:
 def remove_all_but(folder: str) -> None:
     for path in _path().glob("*"):
         if path.name != folder:
+            with suppress(OSError):
+                (path / DATA_FILE).unlink()  # first, so that a fit which is saved meanwhile notices
             shutil.rmtree(path, ignore_errors=True)
 
 

@@ -5,10 +5,12 @@ from functools import lru_cache
 from random import Random
 
 from django import template
+from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from survey.models import Item
+from survey.services import tmdb
 from survey.templatetags.poster_art import COMPOSITIONS
 
 register = template.Library()
@@ -24,12 +26,18 @@ LONGEST_TITLE = 76
 @register.simple_tag
 def poster(item: Item) -> SafeString:
     """Decoration: the title must also stand beside it as text. An image covers the card once it loads."""
-    return _poster(item.title, item.year, item.image_url)
+    return _poster(item.title, item.year, item.poster_url)
 
 
 @register.simple_tag
 def title_card(words: str) -> SafeString:
     return _poster(str(words), None, "")
+
+
+@register.inclusion_tag("parts/tmdb_credit.html")
+def tmdb_credit() -> dict[str, object]:
+    """The notice that TMDB requires, while the site holds any of its data."""
+    return {"used": tmdb.is_used(), "logo": settings.TMDB_LOGO}
 
 
 def title_size(title: str, face: str) -> int:

@@ -1,20 +1,21 @@
 from typing import Any
 
-from django import forms
+from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView, PasswordResetConfirmView
-from django.http import HttpResponse
+from django.core.exceptions import NON_FIELD_ERRORS
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import User
+from survey.services import password_reset, throttle
+from survey.views.account_forms import LoginForm, ResetForm
 
 WHEN_THE_BROWSER_CLOSES = 0
-
-
-class LoginForm(AuthenticationForm):
-    remember = forms.BooleanField(label=_("Remember me"), required=False)
 
 
 class LogIn(LoginView):
@@ -25,6 +26,10 @@ class LogIn(LoginView):
         response = super().form_valid(form)
         self.request.session.set_expiry(None if form.cleaned_data["remember"] else WHEN_THE_BROWSER_CLOSES)
         return response
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        status = 429 if form.has_error(NON_FIELD_ERRORS, "throttled") else 200
+        return self.render_to_response(self.get_context_data(form=form), status=status)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(has_admin=User.objects.filter(is_superuser=True).exists(), **kwargs)
@@ -41,3 +46,19 @@ class SetPassword(PasswordResetConfirmView):
         self.request.session.set_expiry(WHEN_THE_BROWSER_CLOSES)
         messages.success(self.request, _("Your password is set, and you are logged in."))
         return response
+
+
+@login_not_required
+def reset_password(request: HttpRequest) -> HttpResponse:
+    can_email, status = bool(settings.EMAIL_HOST), 200
+    form = ResetForm(request.POST if request.method == "POST" else None)
+    if can_email and form.is_valid():
+        try:
+            password_reset.request_link(form.cleaned_data["email"], throttle.client_address(request))
+        except throttle.TooManyTries as error:
+            form.add_error("email", str(error))
+            status = 429
+        else:
+            messages.success(request, _("If an account has that address, a link is on its way to it."))
+            return redirect("login")
+    return render(request, "account/reset.html", {"form": form, "can_email": can_email}, status=status)

@@ -1,0 +1,88 @@
+from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView, get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from survey.api.base import Endpoint
+from survey.models import ApiToken
+from survey.services import accounts, personal_export
+
+
+class AccountSerializer(serializers.Serializer):
+    username = serializers.CharField(read_only=True)
+    email = serializers.CharField(read_only=True)
+    pseudonym = serializers.CharField(read_only=True)
+    public_name = serializers.CharField(allow_blank=True, max_length=accounts.LONGEST_NAME)
+
+
+class ConfirmationSerializer(serializers.Serializer):
+    password = serializers.CharField(write_only=True, trim_whitespace=False)
+
+
+class TokenSerializer(ConfirmationSerializer):
+    id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=100)
+    created = serializers.DateTimeField(read_only=True)
+
+
+class NewTokenSerializer(serializers.Serializer):
+    token = serializers.CharField()
+
+
+class AccountDetail(Endpoint):
+    serializer_class = AccountSerializer
+
+    def get(self, request: Request) -> Response:
+        """Your account."""
+        return Response(AccountSerializer(self.rater).data)
+
+    def put(self, request: Request) -> Response:
+        """Choose the name that others see. An empty one brings back your pseudonym."""
+        accounts.choose_public_name(self.rater, self.body(AccountSerializer)["public_name"])
+        return self.get(request)
+
+
+class AccountDeletion(Endpoint):
+    @extend_schema(request=ConfirmationSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Delete your account for good."""
+        accounts.confirm_password(self.rater, self.body(ConfirmationSerializer)["password"])
+        accounts.leave(self.rater)
+        return Response(status=204)
+
+
+class AccountExport(Endpoint):
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request) -> FileResponse:
+        """Everything that the site holds about you."""
+        return FileResponse(personal_export.everything(self.rater), as_attachment=True, filename="tagrec.zip")
+
+
+class TokenList(ListAPIView, Endpoint):
+    """Your tokens, without their secrets."""
+
+    serializer_class = TokenSerializer
+    queryset = ApiToken.objects.none()
+
+    def get_queryset(self) -> QuerySet[ApiToken]:
+        return self.rater.tokens.all()
+
+    @extend_schema(responses={201: NewTokenSerializer})
+    def post(self, request: Request) -> Response:
+        """Create a token, shown only now. It takes your password, so that a leaked token cannot breed."""
+        given = self.body(TokenSerializer)
+        accounts.confirm_password(self.rater, given["password"])
+        return Response({"token": accounts.issue_token(self.rater, given["name"])}, status=201)
+
+
+class TokenDetail(Endpoint):
+    serializer_class = TokenSerializer
+
+    def delete(self, request: Request, pk: int) -> Response:
+        """Revoke a token."""
+        get_object_or_404(self.rater.tokens.all(), pk=pk).delete()
+        return Response(status=204)

@@ -1,0 +1,84 @@
+"""Removing people from everything that was recorded about them or computed from them."""
+
+from collections.abc import Collection
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth import SESSION_KEY
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.db.models import Exists, F, Model, OuterRef, QuerySet
+from django.db.models.functions import Greatest
+
+from survey.models import SiteState, StoredList, StoredModel, StoredPatterns, Tag, TaggedItem, Tagging, User
+from survey.services import bulk, changes, snapshots, tags
+from survey.services.locks import exclusive
+from survey.services.snapshot_files import remove_all_but
+
+
+@transaction.atomic
+def erase(users: QuerySet[User]) -> None:
+    """Delete them now. Once that commits, and before returning, replace what was computed from them."""
+    _on_sqlite("PRAGMA secure_delete=ON")  # the usual FAST leaves whole freed pages readable
+    ids = {str(pk) for pk in users.values_list("pk", flat=True)}
+    _forget_tags(Tagging.objects.filter(user__in=users, user__source=None))
+    _forget_admin_history(User, ids)
+    theirs = [row.pk for row in Session.objects.iterator() if row.get_decoded().get(SESSION_KEY) in ids]
+    for turn in bulk.turns(len(theirs), bulk.IN_VALUES):
+        Session.objects.filter(pk__in=theirs[turn]).delete()
+    users.delete()
+    changes.catalogue_changed(at_once=False)
+    transaction.on_commit(_replace_what_was_computed, robust=True)
+
+
+def _forget_tags(taggings: QuerySet[Tagging]) -> None:
+    """An editor's verdict on a word does not keep it here once its only author has left."""
+    others = Tagging.objects.filter(tag=OuterRef("pk")).exclude(pk__in=taggings.values("pk"))
+    keywords = TaggedItem.objects.filter(tag=OuterRef("pk"))
+    own_words = Tag.objects.filter(~Exists(others), ~Exists(keywords), pk__in=taggings.values("tag"))
+    _forget_admin_history(Tag, [str(pk) for pk in own_words.values_list("pk", flat=True)])
+    own_words.update(status=Tag.Status.UNREVIEWED)
+    tags.forget(taggings)
+
+
+def _forget_admin_history(model: type[Model], ids: Collection[str]) -> None:
+    entries, listed = (
+        LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model)),
+        list(ids),
+    )
+    for turn in bulk.turns(len(listed), bulk.IN_VALUES):
+        entries.filter(object_id__in=listed[turn]).delete()
+
+
+def _replace_what_was_computed() -> None:
+    """Needs no worker. Other people keep the old snapshot, with the leavers masked, while it builds."""
+    state = SiteState.load()
+    needed = state.catalogue_changes
+    try:
+        snapshots.with_whole_catalogue(state)  # first waits for any build that began before they left
+    finally:
+        # Should the build fail, the old files still go, and the next reader builds again.
+        with exclusive("snapshot"):
+            state.refresh_from_db()
+            is_clean = state.snapshot_catalogue_changes >= needed
+            remove_all_but(state.snapshot_folder if is_clean else "")
+            _drop_results_before(state.snapshot if is_clean else state.snapshot + 1)
+        _on_sqlite("PRAGMA secure_delete=FAST")
+        if not connection.in_atomic_block:
+            _on_sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@transaction.atomic
+def _drop_results_before(snapshot: int) -> None:
+    """Results that are still being computed carry an older version or snapshot, and so will be refused."""
+    list(User.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))  # as writers lock
+    User.objects.update(version=F("version") + 1, built_snapshot=Greatest("built_snapshot", snapshot))
+    for results in (StoredModel, StoredPatterns, StoredList):
+        results.objects.filter(snapshot__lt=snapshot).delete()
+    SiteState.change(refresh_seen_at=None)
+
+
+def _on_sqlite(statement: str) -> None:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(statement)
