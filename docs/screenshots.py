@@ -12,11 +12,28 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
 
 from playwright.sync_api import Page, sync_playwright
 
 DOCS = Path(__file__).resolve().parent
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PHONE: dict[str, Any] = {
+    "viewport": {"width": 390, "height": 800},
+    "device_scale_factor": 2,
+    "is_mobile": True,
+    "has_touch": True,
+    "color_scheme": "dark",
+}
+PAGES = {
+    "/model/": "model.png",
+    "/compare/?algorithm=hybrid&algorithm=ease&algorithm=enriched": "compare.png",
+    "/ratings/": "my-ratings.png",
+    "/import/": "import.png",
+    "/account/": "account.png",
+}
+PART_WAY = 6  # ratings at which the start is shown
 RATINGS = {
     "The Matrix": 5,
     "Blade Runner": 5,
@@ -53,11 +70,9 @@ def demo() -> Iterator[tuple[str, str]]:
                 server.terminate()
 
 
-def rate_films(page: Page) -> None:
-    for title, stars in RATINGS.items():
-        page.get_by_label("Search films").fill(title)
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
+def rate_films(page: Page, ratings: list[tuple[str, int]]) -> None:
+    for title, stars in ratings:
+        page.goto(f"/films/?{urlencode({'q': title})}")
         card = page.locator(".film-card", has=page.get_by_role("heading", name=title, exact=True)).first
         card.get_by_role("button", name=f"{stars} star").click()
         card.locator('[data-state="saved"]').wait_for()
@@ -77,9 +92,17 @@ def main() -> None:
         page.get_by_label("Username").fill("demo")
         page.get_by_label("Password").fill(password)
         page.get_by_role("button", name="Log in").click()
-        rate_films(page)
+        page.wait_for_url("**/films/")
+        ratings = list(RATINGS.items())
+        rate_films(page, ratings[:PART_WAY])
+        shoot(page, "/start/", "start.png")
+        phone = browser.new_page(base_url=address, storage_state=page.context.storage_state(), **PHONE)
+        shoot(phone, "/start/", "phone.png")
+        rate_films(page, ratings[PART_WAY:])
         shoot(page, "/recommendations/", "recommendations.png")
-        shoot(page, "/model/", "model.png")
+        shoot(page, page.locator(".pick h2 a").first.get_attribute("href") or "", "film.png")
+        for path, name in PAGES.items():
+            shoot(page, path, name)
         page.emulate_media(color_scheme="dark")
         shoot(page, "/films/?genre=sci-fi", "survey.png")
 

@@ -14,6 +14,7 @@ from recommender.profiles import Profiles
 NAMED_PARTS = 8
 ALWAYS_NAMED = (Source.STEERING, Source.VARIETY)
 ROUNDING = 1e-3
+LIKED_FROM, DISLIKED_TO = 3.5, 2.5  # stars: either side of "Fair", whatever the person's average
 REST = "other"
 GENERAL_WORDS = {
     Source.OWN_TAG: gettext_lazy("Your tags"),
@@ -37,6 +38,7 @@ class Reason:
     text: str
     tag: str | None = None
     item: int | None = None
+    liked: str | None = None  # the item's title, if the person liked it
 
 
 class Narrator:
@@ -78,14 +80,27 @@ class Narrator:
     def _reason(self, part: Part) -> Reason:
         tag = None if part.tag is None else self.catalogue.tags[part.tag]
         item = None if part.item is None else int(self.catalogue.ids[part.item])
-        return Reason(part.source.value, part.value, self._text(part), tag, item)
+        liked = None
+        if part.item is not None and self.stars.get(part.item, 0) >= LIKED_FROM:
+            liked = self.catalogue.titles[part.item]
+        return Reason(part.source.value, part.value, self._text(part), tag, item, liked)
+
+    def _own_film(self, film: int, value: float) -> str:
+        """A rating can count against its own direction, and then the words say so."""
+        stars = self.stars.get(film, 0)
+        if not stars:
+            text = _("You tagged %(film)s")
+        elif stars >= LIKED_FROM and value < 0:
+            text = _("You gave %(film)s %(stars)g★, which points more to other films than to this one")
+        elif stars <= DISLIKED_TO and value > 0:
+            text = _("You gave %(film)s only %(stars)g★, but even that points to this film")
+        else:
+            text = _("You gave %(film)s %(stars)g★")
+        return text % {"film": self.catalogue.titles[film], "stars": stars}
 
     def _text(self, part: Part) -> str:
         if part.item is not None:
-            film = {"film": self.catalogue.titles[part.item], "stars": f"{self.stars.get(part.item, 0):g}"}
-            return (
-                _("You gave %(film)s %(stars)s★") if part.item in self.stars else _("You tagged %(film)s")
-            ) % film
+            return self._own_film(part.item, part.value)
         if part.tag is not None:
             if part.source == Source.OWN_TAG:
                 return self._own_tag(part.tag, part.value)
@@ -100,22 +115,13 @@ class Narrator:
     def _own_tag(self, tag: int, value: float) -> str:
         liked, disliked = int(self.liked[tag]), int(self.disliked[tag])
         used = self.own_words[tag]
+        # Not "liked": someone who gives only fours and fives has fours below their average.
         if liked and disliked:
-            text = ngettext(
-                "“%(tag)s” is on %(liked)d film you liked and %(disliked)d you did not",
-                "“%(tag)s” is on %(liked)d films you liked and %(disliked)d you did not",
-                liked,
-            )
+            text = _("“%(tag)s” is on %(liked)d of your higher-rated films and %(disliked)d of your lower")
         elif liked:
-            text = ngettext(
-                "“%(tag)s” is on %(liked)d film you liked", "“%(tag)s” is on %(liked)d films you liked", liked
-            )
+            text = _("“%(tag)s” is on %(liked)d of your higher-rated films")
         elif disliked:
-            text = ngettext(
-                "“%(tag)s” is on %(disliked)d film you did not like",
-                "“%(tag)s” is on %(disliked)d films you did not like",
-                disliked,
-            )
+            text = _("“%(tag)s” is on %(disliked)d of your lower-rated films")
         elif used:
             text = ngettext("You put “%(tag)s” on %(used)d film", "You put “%(tag)s” on %(used)d films", used)
         elif value < 0:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.utils.translation import get_language
+from scipy.sparse import csr_array
 
 from recommender import registry
 from recommender.dataset import positions
@@ -63,14 +64,21 @@ class Recommendations:
 
     def tags_of(self, pick: Recommendation) -> list[str]:
         """The film's tags that are most worth steering: those in its reasons, its genres, then the rest."""
-        data = self.snapshot.data  # not the scene's, which a remembered page never needs
-        (film,) = positions(data.catalogue.ids, [pick.item.pk])
-        genres, carried = (
-            [data.catalogue.tags[tag] for tag in row_columns(links, film).tolist()]
-            for links in (data.catalogue.genres, data.item_tags)
-        )
+        carried = self.tags_on(pick.item)
         named = [reason.tag for reason in pick.reasons if reason.tag and reason.tag in carried]
-        return list(dict.fromkeys(named + genres + carried))[:MOST_TAGS_OFFERED]
+        return list(dict.fromkeys(named + self.genres_of(pick.item) + carried))[:MOST_TAGS_OFFERED]
+
+    def tags_on(self, item: Item) -> list[str]:
+        """Its public tags, genres included."""
+        return self._tags(item, self.snapshot.data.item_tags)
+
+    def genres_of(self, item: Item) -> list[str]:
+        return self._tags(item, self.snapshot.data.catalogue.genres)
+
+    def _tags(self, item: Item, links: csr_array) -> list[str]:
+        catalogue = self.snapshot.data.catalogue  # not the scene's, which a remembered page never needs
+        (film,) = positions(catalogue.ids, [item.pk])
+        return [catalogue.tags[tag] for tag in row_columns(links, film).tolist()]
 
     @cached_property
     def scene(self) -> scoring.Scene:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -10,7 +11,7 @@ from recommender.dataset import positions
 from recommender.errors import InputError
 from recommender.questions import Interviewer
 from survey.models import Item, SiteState, Unseen, User
-from survey.services import scoring
+from survey.services import ratings, scoring, steering
 from survey.services.memo import Memo
 
 GOAL = 10
@@ -40,6 +41,8 @@ def next_films(user: User, count: int = 1) -> list[Item]:
     unseen = positions(data.catalogue.ids, np.fromiter(user.unseen.values_list("item", flat=True), np.int64))
     allowed = scene.available.copy()
     allowed[scene.uncounted.items] = False
+    if wishes := scene.wishes.get(0):
+        allowed[list(wishes.dismissed)] = False
     chosen = data.catalogue.ids[interviewer.next_films(scene.profiles, unseen[unseen >= 0], count, allowed)]
     items = Item.objects.filter(retired=False).in_bulk(chosen.tolist())
     return [items[pk] for pk in chosen.tolist() if pk in items]
@@ -56,6 +59,13 @@ def unskip(user: User, item: Item) -> None:
     user.unseen.filter(item=item).delete()
 
 
+@transaction.atomic
+def take_back(user: User, item: Item) -> None:
+    """Forget the answer about this film, whichever it was."""
+    ratings.clear(user, item)
+    unskip(user, item)
+
+
 def progress(user: User) -> Progress:
     rated = user.ratings.count()
     unseen = user.unseen.exclude(item__in=user.ratings.values("item")).count()
@@ -68,4 +78,5 @@ def _unanswered(user: User) -> QuerySet[Item]:
         .exclude(pk__in=user.ratings.values("item"))
         .exclude(pk__in=user.unseen.values("item"))
         .exclude(pk__in=user.taggings.values("item"))
+        .exclude(pk__in=steering.dismissals(user).values("item"))
     )

@@ -6,23 +6,30 @@ from typing import Any
 from django import template
 from django.core.paginator import Page
 from django.template import RequestContext
+from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from recommender.algorithm import Source
 from survey.models import Item
-from survey.services.reasons import Reason
+from survey.services.reasons import REST, Reason
 
 register = template.Library()
 
 MOST_CHIPS_FOR, MOST_CHIPS_AGAINST = 5, 2
+BAR = 50  # the longest bar, in its drawing's units
+UNSPECIFIC = (Source.BASELINE, REST)
 
 
 @register.inclusion_tag("parts/film_card.html", takes_context=True)
-def film_card(context: RequestContext, item: Item, value: float | None = None) -> dict[str, Any]:
-    """One <li> of a <ul class="film-grid">, with the reader's stars."""
-    return {"item": item, "value": value}
+def film_card(
+    context: RequestContext, item: Item, value: float | None = None, saved: set[int] | None = None
+) -> dict[str, Any]:
+    """One <li> of a <ul class="film-grid">, with the reader's stars and, given `saved`, a bookmark."""
+    return {"item": item, "value": value, "saved": saved}
 
 
 @register.simple_tag
@@ -40,28 +47,50 @@ def chips(tags: Sequence[str], tone: str = "", learned: Sequence[str] = ()) -> S
 
 
 @register.simple_tag
+def because(reasons: list[Reason]) -> str:
+    """One line: the two liked films that count most for a pick, or else its largest reason."""
+    in_favour = [reason for reason in reasons if reason.value > 0 and reason.source not in UNSPECIFIC]
+    films = [format_html("<b>{}</b>", reason.liked) for reason in in_favour if reason.liked]
+    if len(films) > 1:
+        return format_html(_("Because you liked {first} and {second}"), first=films[0], second=films[1])
+    if films:
+        return format_html(_("Because you liked {film}"), film=films[0])
+    return _("Top reason: %(reason)s") % {"reason": in_favour[0].text} if in_favour else ""
+
+
+@register.simple_tag
 def reason_chips(reasons: list[Reason]) -> SafeString:
-    """The tags that count most for a film, then those that count most against it."""
+    """Links to the tags that count most for a film, then to those that count most against it."""
     tagged = [reason for reason in reasons if reason.tag]
     in_favour = [
-        chip(str(reason.tag), "positive learned" if reason.source == Source.LEARNED_TAG else "positive")
+        (reason.tag, "positive learned" if reason.source == Source.LEARNED_TAG else "positive", "")
         for reason in tagged
         if reason.value > 0
     ]
-    against = [chip(f"− {reason.tag}", "negative") for reason in reversed(tagged) if reason.value < 0]
-    return format_html_join(
-        " ", "{}", zip(dict.fromkeys(in_favour[:MOST_CHIPS_FOR] + against[:MOST_CHIPS_AGAINST]))
-    )
+    against = [(reason.tag, "negative", "− ") for reason in reversed(tagged) if reason.value < 0]
+    shown: dict[str | None, tuple[str, str]] = {}
+    for tag, tone, sign in in_favour[:MOST_CHIPS_FOR] + against[:MOST_CHIPS_AGAINST]:
+        shown.setdefault(tag, (tone, sign))
+    page = reverse("tag")
+    links = ((tone, page, urlencode({"name": tag}), sign, tag) for tag, (tone, sign) in shown.items())
+    return format_html_join(" ", '<a class="chip {}" href="{}?{}">{}{}</a>', links)
 
 
 @register.simple_tag
 def reason_rows(reasons: list[Reason]) -> SafeString:
-    """Table rows. A template loop over a page's two hundred would cost more than the scoring."""
+    """Table rows with diverging bars. A template loop over a page's 200 would cost more than scoring."""
+    sizes = [0 if reason.source == Source.BASELINE else abs(reason.value) for reason in reasons]
+    scale = BAR / (max(sizes, default=0) or 1)
     rows = (
-        (reason.text, "negative" if reason.value < 0 else "positive", signed(reason.value))
-        for reason in reasons
+        (
+            reason.text,
+            *(("negative", -width) if reason.value < 0 else ("positive", width)),
+            signed(reason.value),
+        )
+        for reason, width in zip(reasons, (round(size * scale) for size in sizes), strict=True)
     )
-    return format_html_join("", '<tr><td>{}</td><td class="{}">{}</td></tr>', rows)
+    bar = f'<svg viewBox="-{BAR} 0 {2 * BAR} 10" aria-hidden="true"><path d="M0 0h{{}}v10H0z"/></svg>'
+    return format_html_join("", '<tr><td>{}</td><td class="{}">' + bar + "{}</td></tr>", rows)
 
 
 @register.filter
@@ -70,10 +99,13 @@ def signed(value: float) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: RequestContext, name: str, label: str) -> SafeString:
+def nav_link(context: RequestContext, name: str, label: str, icon: bool = False) -> SafeString:
+    """The icon is the symbol in static/icons.svg that has the page's name."""
     url = reverse(name)
     current = "page" if context.request.path.startswith(url) else "false"
-    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+    drawing = '<svg aria-hidden="true"><use href="{}#{}"/></svg>'
+    picture = format_html(drawing, static("icons.svg"), name) if icon else ""
+    return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, picture, label)
 
 
 @register.inclusion_tag("parts/pager.html", takes_context=True)

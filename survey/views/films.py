@@ -1,39 +1,78 @@
+from collections.abc import Iterable
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from recommender.dataset import fold_tag
 from recommender.errors import InputError
-from survey.models import Genre, Item
-from survey.services import browse, ratings
+from survey.models import Genre, Item, User
+from survey.services import browse, ratings, watchlist
 from survey.views.base import RaterRequest, choice, page_of, way_back
-
-ENOUGH_RATINGS = 10  # for a list worth opening the site on
-
-
-def home(request: RaterRequest) -> HttpResponse:
-    return redirect("recommendations" if request.user.ratings.count() >= ENOUGH_RATINGS else "survey")
 
 
 @never_cache
 def survey(request: RaterRequest) -> HttpResponse:
     genres = {genre.tag: genre for genre in Genre.objects.all()}
-    genre = genres.get(request.GET.get("genre", ""))
-    query = request.GET.get("q", "").replace("\0", " ").strip()
-    order = choice(request, "order", browse.ORDERS, "popular")
-    page = page_of(request, browse.films(query=query, genre=genre, order=order))
-    stars = ratings.stars_by_item(request.user, [item.pk for item in page])
+    decades = browse.decades()
+    named = (fold_tag(name.replace("\0", " ")) for name in request.GET.getlist("tag"))
+    wanted: dict[str, Any] = {
+        "query": typed_query(request),
+        "genre": genres.get(request.GET.get("genre", "")),
+        "tags": list(dict.fromkeys(filter(None, named)))[: browse.MOST_TAGS],
+        "decade": int(choice(request, "decade", [str(decade) for decade in browse.DECADES], "0")),
+        "unrated": request.GET.get("unrated") == "1",
+        "order": choice(request, "order", browse.ORDERS),
+    }
+    page = page_of(request, browse.find(request.user, **wanted))
     context = {
+        **wanted,
+        **cards(request.user, page),
         "page": page,
-        "films": [(item, stars.get(item.pk)) for item in page],
         "genres": genres.values(),
-        "genre": genre,
-        "query": query,
-        "order": order,
+        "decades": sorted({*decades, wanted["decade"]} - {0}, reverse=True),
+        "filters": _filters(request, wanted),
+        "most_tags": browse.MOST_TAGS,
         "has_films": bool(page) or browse.films().exists(),
     }
     return render(request, "survey/films.html", context)
+
+
+def typed_query(request: RaterRequest) -> str:
+    return request.GET.get("q", "").replace("\0", " ").strip()
+
+
+def cards(user: User, items: Iterable[Item]) -> dict[str, Any]:
+    """What parts/film_grid.html needs."""
+    by_id = {item.pk: item for item in items}
+    stars = ratings.stars_by_item(user, list(by_id))
+    return {
+        "films": [(item, stars.get(pk)) for pk, item in by_id.items()],
+        "saved": watchlist.saved_ids(user, by_id),
+    }
+
+
+def _filters(request: RaterRequest, wanted: dict[str, Any]) -> list[tuple[str, str]]:
+    """The name of each filter in force, and the address without it."""
+
+    def without(name: str, keeping: Iterable[str] = ()) -> str:
+        query = request.GET.copy()
+        query.setlist(name, list(keeping))
+        query.setlist("page", [])
+        return f"{request.path}?{query.urlencode()}"
+
+    names = {
+        "genre": wanted["genre"] and wanted["genre"].name,
+        "decade": wanted["decade"] and _("%(decade)ds") % wanted,
+        "unrated": wanted["unrated"] and _("Not rated yet"),
+    }
+    tags = wanted["tags"]
+    return [(label, without(name)) for name, label in names.items() if label] + [
+        (tag, without("tag", (other for other in tags if other != tag))) for tag in tags
+    ]
 
 
 def rate(request: RaterRequest, item_id: int) -> HttpResponse:

@@ -6,7 +6,7 @@ from recommender import registry
 from recommender.steering import Filter
 from survey.models import Genre
 from survey.models.catalogue import YEARS
-from survey.services import browse
+from survey.services import browse, watchlist
 from survey.services.recommendations import Recommendations
 from survey.views.base import RaterRequest, choice, page_of
 
@@ -26,12 +26,14 @@ def recommendations(request: RaterRequest) -> HttpResponse:
     context = {
         "page": page,
         "picks": [(pick, ranked.tags_of(pick)) for pick in page],
+        "saved": watchlist.saved_ids(request.user, [pick.item.pk for pick in page]),
         "genres": genres,
         "years": YEARS,
         "only": only,
         "algorithms": [entry for entry in algorithms if entry[0] in in_view],
         "other_algorithms": [entry for entry in algorithms if entry[0] not in in_view],
         "algorithm": ranked.algorithm,
+        "label": ranked.model_type.label,
         "summary": ranked.model_type.summary,
         "rated": request.user.ratings.exists() or request.user.taggings.exists(),
         "has_films": bool(page) or browse.films().exists(),

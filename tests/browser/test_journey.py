@@ -7,7 +7,7 @@ from tests.browser.conftest import expect_saved, star
 
 
 def test_log_in_rate_see_patterns_and_a_changed_list(starter, open_site):
-    page = open_site("/")
+    page = open_site()
     for genre, stars in (("Western", 5), ("Horror", 1)):
         page.get_by_role("link", name=genre, exact=True).click()
         page.wait_for_url(f"**genre={genre.lower()}")
@@ -16,10 +16,11 @@ def test_log_in_rate_see_patterns_and_a_changed_list(starter, open_site):
             expect_saved(card, stars)
 
     page.get_by_role("link", name="My model").click()
+    page.get_by_role("link", name="Patterns", exact=True).click()
     expect(page.locator("#positive_patterns")).to_contain_text("western")
     expect(page.locator("#negative_patterns")).to_contain_text("horror")
 
-    page.get_by_role("link", name="Recommendations").click()
+    page.get_by_role("link", name="For you").click()
     page.wait_for_url("**/recommendations/")
     before = page.locator(".pick h2").all_inner_texts()
     row = page.locator("#" + page.locator(".pick").nth(6).get_attribute("id"))
@@ -51,7 +52,7 @@ def test_no_page_is_wider_than_a_phone(films, rater, open_site):
 
 def test_a_broken_image_gives_way_to_the_card(films, open_site, live_server, expected_errors):
     expected_errors.append("404")
-    Item.objects.filter(pk=browse.films()[0].pk).update(image_url=f"{live_server.url}/missing.jpg")
+    Item.objects.filter(pk=browse.films()[0].pk).update(upload_digest="missing")
     poster = open_site().locator(".poster").first
     expect(poster.locator("img")).to_have_count(0)
     expect(poster.locator("svg")).to_be_visible()

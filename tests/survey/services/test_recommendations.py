@@ -61,8 +61,8 @@ def test_reasons_add_up_and_state_true_counts(example_user):
     for entry in listed:
         assert sum(reason.value for reason in entry.reasons) == pytest.approx(entry.score)
     texts = {reason.text for entry in listed for reason in entry.reasons}
-    assert "“action” is on 2 films you liked" in texts
-    assert "“comedy” is on 2 films you did not like" in texts
+    assert "“action” is on 2 of your higher-rated films" in texts
+    assert "“comedy” is on 2 of your lower-rated films" in texts
 
 
 def test_deleted_and_retired_films_drop_out_before_the_next_snapshot(slow_site, films, example_user, scores):

@@ -1,0 +1,86 @@
+"""The first minutes: where the site opens, and one film at a time."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from recommender.errors import InputError
+from survey.models import Item, User
+from survey.services import browse, ratings, start
+from survey.services.recommendations import Recommendations
+from survey.templatetags.stars import WORDS
+from survey.views.base import RaterRequest
+
+DECK = 12  # films in hand, so that quick answers never wait for the server
+PREVIEW = 5
+MOST_GENRES, MOST_TAGS = 3, 8
+UNSEEN = "unseen"
+
+
+class AnswerForm(forms.Form):
+    item = forms.ModelChoiceField(Item.objects.all())
+    answer = forms.ChoiceField(choices=[(answer, answer) for answer in (*WORDS, UNSEEN)])
+
+
+class UndoForm(forms.Form):
+    last = forms.ModelChoiceField(Item.objects.all())
+
+
+def home(request: RaterRequest) -> HttpResponse:
+    return redirect("recommendations" if start.progress(request.user).done else "start")
+
+
+@never_cache
+def questions(request: RaterRequest) -> HttpResponse:
+    if request.method == "POST":
+        return _answer(request)
+    user, progress = request.user, start.progress(request.user)
+    deck = start.next_films(user, DECK)
+    ranked = Recommendations(user)
+    context = {
+        "deck": [_card(item, ranked) for item in deck],
+        "progress": progress,
+        "steps": range(1, progress.goal + 1),
+        "preview": ranked[:PREVIEW],
+        "words": WORDS.items(),
+        "has_films": bool(deck) or browse.films().exists(),
+    }
+    if (undo := UndoForm(request.GET)).is_valid():
+        context |= _last_answer(user, undo.cleaned_data["last"])
+    return render(request, "survey/start.html", context)
+
+
+def _card(item: Item, ranked: Recommendations) -> tuple[Item, list[str], list[str]]:
+    """A film, with the genres and other tags that help to recall it."""
+    genres = ranked.genres_of(item)
+    return item, genres[:MOST_GENRES], [tag for tag in ranked.tags_on(item) if tag not in genres][:MOST_TAGS]
+
+
+def _answer(request: RaterRequest) -> HttpResponse:
+    """The page without JavaScript. With it, answers go to the API."""
+    if (undo := UndoForm(request.POST)).is_valid():
+        start.take_back(request.user, undo.cleaned_data["last"])
+    elif (form := AnswerForm(request.POST)).is_valid():
+        item, answer = form.cleaned_data["item"], form.cleaned_data["answer"]
+        try:
+            if answer == UNSEEN:
+                start.skip(request.user, item)
+            else:
+                ratings.rate(request.user, item, float(answer))
+            return redirect(f"{reverse('start')}?last={item.pk}")
+        except InputError as error:
+            messages.error(request, str(error))
+    else:
+        messages.error(
+            request, _("Not saved: that film has been removed, or the answer is not one on offer.")
+        )
+    return redirect("start")
+
+
+def _last_answer(user: User, item: Item) -> dict[str, object]:
+    stars = ratings.stars_by_item(user, [item.pk]).get(item.pk)
+    return {"last": item, "last_stars": stars} if stars or user.unseen.filter(item=item).exists() else {}
