@@ -14,6 +14,15 @@ export function rate(item, stars) {
 }
 
 const starsOf = (form) => [...form.querySelectorAll(".star")];
+const STEP_KEYS = { "-": -0.5, "+": 0.5, "=": 0.5 };
+
+// Half a star on from `stars`. A step never clears a rating.
+const stepped = (stars, by) => (stars + by >= 0.5 && stars + by <= 5 ? stars + by : stars);
+
+function step(form, by) {
+  const stars = Number(form.dataset.stars);
+  if (stepped(stars, by) !== stars) rate(form.dataset.item, stars + by);
+}
 
 function report(item, stars, state) {
   const forms = document.querySelectorAll(`.stars[data-item="${item}"]`);
@@ -39,6 +48,9 @@ function draw(form, stars, state) {
     star.setAttribute("aria-pressed", stars === value);
     if (stars === value) caption = star.dataset.word;
   }
+  for (const button of form.querySelectorAll("[data-by]")) {
+    button.ariaDisabled = String(stepped(Number(stars), Number(button.dataset.by)) === Number(stars));
+  }
   form.querySelector(".star-caption").textContent = state === "failed" ? words.failed : caption;
   // Clear and Retry vanish once used, and must not take the focus with them.
   if (focused && !focused.offsetParent) starsOf(form)[0].focus({ preventScroll: true });
@@ -47,7 +59,8 @@ function draw(form, stars, state) {
 document.addEventListener("submit", (event) => {
   if (!event.target.matches(".stars")) return;
   event.preventDefault();
-  rate(event.target.dataset.item, Number(event.submitter.value) || null);
+  if (event.submitter.dataset.by) step(event.target, Number(event.submitter.dataset.by));
+  else rate(event.target.dataset.item, Number(event.submitter.value) || null);
 });
 
 document.addEventListener("click", (event) => {
@@ -71,6 +84,7 @@ document.addEventListener("keydown", (event) => {
     typed.focus();
     typed.click();
   } else if (["Delete", "Backspace", "0"].includes(event.key)) rate(form.dataset.item, null);
+  else if (event.key in STEP_KEYS) step(form, STEP_KEYS[event.key]);
   else return;
   event.preventDefault();
 });

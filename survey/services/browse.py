@@ -1,12 +1,27 @@
 """Finding films."""
 
-from django.db.models import Q, QuerySet
+from collections.abc import Sequence
+from typing import Any
 
-from recommender import titles
-from survey.models import Genre, Item
+from django.db.models import F, Q, QuerySet
 
-ORDERS = {"popular": ("-rating_count", "pk"), "title": ("sort_title", "pk")}
-MOST_WORDS = 20
+from recommender.dataset import fold_tag
+from survey.models import Genre, GenredItem, Item, SiteState, Tag, TaggedItem, Tagging, User
+from survey.models.catalogue import YEARS
+from survey.models.ratings import is_public
+from survey.services import search
+from survey.services.memo import Memo
+
+ORDERS: dict[str, tuple[Any, ...]] = {
+    "popular": ("-rating_count", "pk"),
+    "title": ("sort_title", "pk"),
+    "newest": (F("year").desc(nulls_last=True), "-rating_count", "pk"),
+}
+SHELF_ORDERS = {"date": "timestamp", "stars": "stars", "title": "item__sort_title", "year": "item__year"}
+DECADES = YEARS[::10]
+MOST_TAGS = 10
+
+_decades: Memo[list[int]] = Memo(1)
 
 
 def films(*, query: str = "", genre: Genre | None = None, order: str = "popular") -> QuerySet[Item]:
@@ -16,12 +31,56 @@ def films(*, query: str = "", genre: Genre | None = None, order: str = "popular"
     return found.order_by(*ORDERS[order])
 
 
+def find(
+    user: User,
+    *,
+    query: str = "",
+    genre: Genre | None = None,
+    tags: Sequence[str] = (),
+    decade: int = 0,
+    unrated: bool = False,
+    order: str = "",
+) -> QuerySet[Item] | search.Ranked:
+    """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
+    found = films(genre=genre, order=order or "popular").filter(*(having_tag(tag, user) for tag in tags))
+    if decade:
+        found = found.filter(year__range=(decade, decade + 9))
+    if unrated:
+        found = found.exclude(pk__in=user.ratings.values("item"))
+    if query.strip() and not order:
+        return search.Ranked(found, search.matches(query))
+    return matching(found, query)
+
+
 def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
-    """Those having every word of the query in a title, or as their year."""
-    words = titles.fold(query).split()[:MOST_WORDS]
-    if query.strip() and not words:
-        return items.filter(title__contains=query.strip().replace("\0", " "))
-    for word in words:
-        is_year = len(word) == 4 and word.isascii() and word.isdigit()
-        items = items.filter(Q(search_text__contains=word) | (Q(year=int(word)) if is_year else Q()))
-    return items
+    """Those that the search finds, in the order that they had."""
+    return items.filter(pk__in=search.matches(query).subquery) if query.strip() else items
+
+
+def having_tag(text: str, user: User | None = None) -> Q:
+    """Films that carry this tag or genre in public, or that `user` put it on. A hidden tag is on none."""
+    name = fold_tag(text)
+    tag = Tag.objects.filter(name=name).exclude(status=Tag.Status.HIDDEN).values("pk")
+    visible = Q(public=True) | Q(user=user) if user else Q(public=True)
+    typed = Tagging.objects.filter(tag__in=tag).alias(public=is_public()).filter(visible)
+    keywords, genres = TaggedItem.objects.filter(tag__in=tag), GenredItem.objects.filter(genre__tag=name)
+    return Q(pk__in=keywords.values("item").union(genres.values("item"), typed.values("item"), all=True))
+
+
+def shelf(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
+    """Someone's ratings or watchlist, searched and sorted. A minus before the order reverses it."""
+    if query:
+        rows = rows.filter(item__in=search.matches(query).subquery)
+    field = F(SHELF_ORDERS[order.lstrip("-")])
+    first = field.desc(nulls_last=True) if order.startswith("-") else field.asc(nulls_last=True)
+    return rows.prefetch_related("item").order_by(first, "pk" if order == "date" else "-pk")
+
+
+def decades() -> list[int]:
+    """Those that have a film."""
+
+    def read() -> list[int]:
+        years = Item.objects.filter(retired=False).values_list("year", flat=True).distinct()
+        return sorted({year - year % 10 for year in years if year})
+
+    return _decades.get(SiteState.objects.values_list("catalogue_changes", flat=True).first(), read)

@@ -19,7 +19,10 @@ WORDS = {1: _("Awful"), 2: _("Poor"), 3: _("Fair"), 4: _("Good"), 5: _("Excellen
 
 
 @register.simple_tag(takes_context=True)
-def stars(context: RequestContext, item: Item, value: float | None = None) -> SafeString:
+def stars(
+    context: RequestContext, item: Item, value: float | None = None, halves: bool = False
+) -> SafeString:
+    """`halves` adds two buttons that step by half a star, so that the stars stay whole targets."""
     return format_html(
         '<form class="stars" method="post" action="{}" data-item="{}" data-stars="{}">'
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
@@ -31,12 +34,12 @@ def stars(context: RequestContext, item: Item, value: float | None = None) -> Sa
         context["csrf_token"],
         context.request.get_full_path(),
         gettext("Your rating of %(film)s") % {"film": item},
-        _controls(value or 0, get_language()),
+        _controls(value or 0, get_language(), halves),
     )
 
 
 @lru_cache(maxsize=256)
-def _controls(value: float, language: str) -> SafeString:
+def _controls(value: float, language: str, halves: bool = False) -> SafeString:
     """The same for every film, so a page of them renders it once or twice."""
     buttons = [
         {
@@ -49,6 +52,15 @@ def _controls(value: float, language: str) -> SafeString:
         }
         for number, word in WORDS.items()
     ]
-    halves = gettext("%(stars)s stars") % {"stars": f"{value:g}"} if value else ""
-    caption = WORDS[int(value)] if value in WORDS else halves
-    return render_to_string("parts/star_controls.html", {"buttons": buttons, "caption": caption})
+    number = gettext("%(stars)s stars") % {"stars": f"{value:g}"} if value else ""
+    caption = WORDS[int(value)] if value in WORDS else number
+    steps = [
+        {"by": f"{by:g}", "value": f"{to:g}" if to else "", "sign": sign, "name": name, "stuck": to == value}
+        for by, to, sign, name in (
+            (-0.5, max(value - 0.5, min(value, 0.5)), "−", gettext("Half a star less")),
+            (0.5, min(value + 0.5, 5), "+", gettext("Half a star more")),
+        )
+        if halves
+    ]
+    context = {"buttons": buttons, "caption": caption, "steps": steps}
+    return render_to_string("parts/star_controls.html", context)

@@ -4,13 +4,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from recommender.algorithm import Source
 from recommender.errors import InputError
-from survey.models import Item
+from survey.models import Item, User
 from survey.models.ratings import AGREEING_PEOPLE
-from survey.services import ratings, tags
+from survey.services import film_insights, ratings, tags, watchlist
+from survey.services.reasons import REST
 from survey.views.base import RaterRequest
 
 TAGS_IN_VIEW = 30
+REASONS_FOR, REASONS_AGAINST = 4, 2
+ENOUGH_RATINGS = 10  # below this, the page calls its prediction a rough guess
 
 
 @never_cache
@@ -24,9 +28,14 @@ def film(request: RaterRequest, item_id: int) -> HttpResponse:
         except InputError as refusal:
             error = str(refusal)
     film_tags = tags.of_film(item)
+    similar = film_insights.similar(item)
+    stars = ratings.stars_by_item(request.user, [item.pk, *(other.pk for other in similar)])
     context = {
+        **({} if item.pk in stars else _forecast(request.user, item)),
+        "similar": [(other, stars.get(other.pk)) for other in similar],
+        "saved": watchlist.saved_ids(request.user, [item.pk]),
         "item": item,
-        "value": ratings.stars_by_item(request.user, [item.pk]).get(item.pk),
+        "value": stars.get(item.pk),
         "genres": item.genres.all(),
         "tags": film_tags[:TAGS_IN_VIEW],
         "more_tags": film_tags[TAGS_IN_VIEW:],
@@ -38,6 +47,21 @@ def film(request: RaterRequest, item_id: int) -> HttpResponse:
         "agreeing": AGREEING_PEOPLE,
     }
     return render(request, "survey/film.html", context)
+
+
+def _forecast(user: User, item: Item) -> dict[str, object]:
+    """With no ratings to go on, a prediction would be everyone's average under the reader's name."""
+    if not (rated := user.ratings.count()):
+        return {"rated": 0}
+    prediction = film_insights.predict(user, item)
+    telling = [reason for reason in prediction.reasons if reason.source not in (Source.BASELINE, REST)]
+    return {
+        "rated": rated,
+        "is_rough": rated < ENOUGH_RATINGS,
+        "prediction": prediction,
+        "in_favour": [reason for reason in telling if reason.value > 0][:REASONS_FOR],
+        "against": [reason for reason in reversed(telling) if reason.value < 0][:REASONS_AGAINST],
+    }
 
 
 def _change_tags(request: RaterRequest, item: Item) -> str:

@@ -1,1 +1,35 @@
-from survey.views.films import survey as tag
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+from recommender.dataset import fold_tag
+from survey.models import Item
+from survey.models.catalogue import TAG_LENGTH
+from survey.services import browse, steering, tag_insights
+from survey.templatetags.steering import LEAN_NAMES, NEWS
+from survey.views.base import RaterRequest, choice, page_of
+from survey.views.films import cards
+
+
+@never_cache
+def tag(request: RaterRequest) -> HttpResponse:
+    """One tag or genre. A hidden tag, or someone else's private one, looks like one that does not exist."""
+    name = fold_tag(request.GET.get("name", "").replace("\0", " "))[: TAG_LENGTH + 1]
+    order = choice(request, "order", browse.ORDERS)
+    page = page_of(request, browse.find(request.user, tags=[name], order=order))
+    if not page:
+        return render(request, "survey/no_tag.html", status=404)
+    is_public = Item.objects.filter(browse.having_tag(name)).exists()
+    context = {
+        **cards(request.user, page),
+        "name": name,
+        "page": page,
+        "order": order,
+        "is_public": is_public,
+        "related": tag_insights.related(name) if is_public else [],
+        "record": tag_insights.record(request.user, name),
+        "leans": LEAN_NAMES.items(),
+        "lean": steering.steered_tags(request.user).filter(tag=name).values_list("lean", flat=True).first(),
+        "news": request.session.pop(NEWS, None),
+    }
+    return render(request, "survey/tag.html", context)

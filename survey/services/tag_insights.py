@@ -1,0 +1,55 @@
+"""What there is to say about one tag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Avg, Count, Q
+
+from survey.models import Item, SiteState, Tag, User
+from survey.services import browse, snapshots
+from survey.services.memo import Memo
+
+RELATED_TAGS = 14
+
+_related: Memo[list[str]] = Memo(2000)
+
+
+@dataclass(frozen=True)
+class Record:
+    """Someone's ratings of a tag's films."""
+
+    films: int
+    mean: float | None
+    overall: float | None  # their mean over every film
+
+    @property
+    def gap(self) -> float:
+        """Between the two means as they are shown, to one decimal."""
+        return round(round(self.mean or 0, 1) - round(self.overall or 0, 1), 1)
+
+
+def record(user: User, name: str) -> Record:
+    tagged = Q(item__in=Item.objects.filter(browse.having_tag(name, user)).values("pk"))
+    own = user.ratings.filter(tagged).aggregate(films=Count("pk"), mean=Avg("stars"))
+    return Record(**own, **user.ratings.aggregate(overall=Avg("stars")))
+
+
+def related(name: str) -> list[str]:
+    """The public tags whose films are most nearly this one's: shared / sqrt(films of one * of the other)."""
+    snapshot = snapshots.current(SiteState.load())
+    catalogue, item_tags = snapshot.data.catalogue, snapshot.data.item_tags
+
+    def closest() -> list[str]:
+        if (tag := catalogue.tag_positions.get(name)) is None:
+            return []
+        films = np.searchsorted(item_tags.indptr, np.flatnonzero(item_tags.indices == tag), side="right") - 1
+        shared = np.bincount(item_tags[films].indices, minlength=len(catalogue.tags))
+        shared[tag] = 0
+        others = np.flatnonzero(shared >= (2 if shared.max() > 1 else 1))  # one shared film may be chance
+        cosine = shared[others] / np.sqrt(np.bincount(item_tags.indices)[others])
+        return [catalogue.tags[other] for other in others[np.argsort(-cosine, kind="stable")[:RELATED_TAGS]]]
+
+    names = _related.get((snapshot.folder, name), closest)
+    # A slow snapshot still holds a tag for a while after an editor hides it.
+    hidden = set(Tag.objects.filter(name__in=names, status=Tag.Status.HIDDEN).values_list("name", flat=True))
+    return [other for other in names if other not in hidden]
