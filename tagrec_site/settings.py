@@ -111,10 +111,10 @@ _mail = env.mail_server()
 EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = _mail["host"], _mail["port"], 20
 EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail["user"], _mail["password"]
 EMAIL_USE_TLS, EMAIL_USE_SSL = _mail["tls"], _mail["ssl"]
-DEFAULT_FROM_EMAIL = env.matching("TAGREC_EMAIL_FROM", f"tagrec@{_url.hostname}", r".+@.+", "an email address")
+DEFAULT_FROM_EMAIL = env.matching("TAGREC_EMAIL_FROM", f"tagrec@{_url.hostname}", ".+@.+", "an email address")
 
 TMDB_KEY = env.matching("TAGREC_TMDB_KEY", "", r"[A-Za-z0-9._-]*", "a TMDB API key or read access token")
-TMDB_URL = env.address("TAGREC_TMDB_URL", "https://api.themoviedb.org/3", "https", "http").geturl().rstrip("/")
+TMDB_URL = env.address("TAGREC_TMDB_URL", "https://api.themoviedb.org/3", "https", "http").geturl()
 TMDB_LOGO = env.address("TAGREC_TMDB_LOGO", "", "https").geturl()
 
 REST_FRAMEWORK = {

@@ -30,9 +30,7 @@ class PosterForm(forms.ModelForm):
         address = self.cleaned_data["image_url"]
         if address.lower().startswith("http:") and address != self.instance.image_url:
             raise forms.ValidationError(
-                _(
-                    "Browsers will not load an http:// image here. Give an https:// address, or upload the image."
-                )
+                _("An http:// image would not load. Give an https:// address, or upload the image.")
             )
         return address
 

@@ -115,7 +115,7 @@ def _request(path: str, query: dict[str, str]) -> Request:
     key = settings.TMDB_KEY
     is_short = _SHORT_KEY.fullmatch(key)
     request = Request(
-        f"{settings.TMDB_URL}/{path}?{urlencode(query | ({'api_key': key} if is_short else {}))}"
+        f"{settings.TMDB_URL.rstrip('/')}/{path}?{urlencode(query | ({'api_key': key} if is_short else {}))}"
     )
     if not is_short:
         request.add_unredirected_header("Authorization", f"Bearer {key}")
