@@ -16,7 +16,7 @@ from survey.services.memo import Memo
 from survey.services.snapshot_files import Snapshot
 
 SUPPORTS = (20, 30)
-MOST_ENRICHED_PATTERNS = 300
+MOST_ENRICHED_PATTERNS, MOST_EXAMPLES = 300, 3
 
 Side = Literal["positive", "negative"]
 SIDES: tuple[Side, Side] = ("positive", "negative")
@@ -24,10 +24,16 @@ SIDES: tuple[Side, Side] = ("positive", "negative")
 _mined: Memo[patterns.Patterns] = Memo(2000)
 
 
+class Example(TypedDict):
+    item: int  # a film that the person rated
+    stars: float
+
+
 class Pattern(TypedDict):
     tags: list[str]
     count: int  # of the class's films that carry them all
     support: float
+    examples: list[Example]
 
 
 class EnrichedPattern(TypedDict):
@@ -59,8 +65,11 @@ class Taste(TypedDict):
     negative: TasteClass
 
 
-def describe(user: User, support: int = SUPPORTS[0]) -> Taste:
-    """From the stored patterns if they are current; otherwise mined and stored now."""
+def describe(user: User, support: int = SUPPORTS[0], *, enriched_patterns: bool = True) -> Taste:
+    """From the stored patterns if they are current; otherwise mined and stored now.
+
+    Enriched patterns take mining every neighbour's films. Unless asked for, their lists may be empty.
+    """
     if support not in SUPPORTS:
         raise InputError(_("Support must be 20 or 30 per cent."))
     state = SiteState.load()
@@ -69,48 +78,80 @@ def describe(user: User, support: int = SUPPORTS[0]) -> Taste:
         user=user, support=support, version=user.version, snapshot=state.snapshot
     )
     classes = None if state.catalogue_is_ahead else stored.values_list("classes", flat=True).first()
-    if classes is None:
+    if classes is None or (enriched_patterns and "enriched_patterns" not in classes["positive"]):
         scene = scoring.scene(state, [user.pk])
         enriched = cast(Enriched, scene.snapshot.model(Enriched.name, min_support=support / 100))
         (model,) = enriched.user_models(scene.profiles)
-        classes = {side: _mine_class(scene.snapshot, side, getattr(model, side), support) for side in SIDES}
+        classes = {side: _own_class(scene, side, getattr(model, side), support) for side in SIDES}
+        if enriched_patterns:
+            for side in SIDES:
+                classes[side] |= _enriched_class(scene.snapshot, side, getattr(model, side), support)
         _store(user, support, scene.snapshot.number, classes)
+    for side in SIDES:
+        classes[side] = {"enriched_patterns": [], "enriched_patterns_cut": False} | classes[side]
     _name_neighbours(classes)
     return Taste(support=support, positive=classes["positive"], negative=classes["negative"])
 
 
-def _mine_class(snapshot: Snapshot, side: Side, model: ClassModel, support: int) -> dict[str, Any]:
-    data, share = snapshot.data, support / 100
+def examples(ids: np.ndarray, stars: np.ndarray, order: np.ndarray) -> list[Example]:
+    """The few films that are lowest in `order`."""
+    first = np.argsort(order, kind="stable")[:MOST_EXAMPLES]
+    return [Example(item=int(ids[film]), stars=float(stars[film])) for film in first]
 
-    def names(tags: Any) -> list[str]:
-        return [data.catalogue.tags[tag] for tag in tags]
 
-    def mine(items: np.ndarray) -> patterns.Patterns:
-        key = (snapshot.tags_digest, items.tobytes(), support)
-        return _mined.get(key, lambda: patterns.mine(data.item_tags, items, share))
-
-    own, neighbours = mine(model.items), data.profiles.take(model.neighbours)
-    their_films = neighbours.positives if side == "positive" else neighbours.negatives
-    theirs = [mine(row_columns(their_films, row)) for row in range(len(neighbours))]
-    added = patterns.enriching(data.item_tags, model.items, share, [listed.patterns for listed in theirs])
+def _own_class(scene: scoring.Scene, side: Side, model: ClassModel, support: int) -> dict[str, Any]:
+    data, ratings = scene.snapshot.data, scene.profiles.ratings
+    own = _mine(scene.snapshot, model.items, support)
+    ids, stars = data.catalogue.ids[model.items], ratings.data[np.searchsorted(ratings.indices, model.items)]
+    carries = data.item_tags[model.items][:, model.initial_tags].toarray().T > 0
+    order = -stars if side == "positive" else stars.copy()
+    listed = []
+    for pattern in own.patterns:
+        films = np.flatnonzero(carries[np.searchsorted(model.initial_tags, pattern.tags)].all(axis=0))
+        shown = examples(ids[films], stars[films], order[films])
+        # Films once shown step back, so that the same three do not stand for every pattern.
+        order[np.searchsorted(ids, [film["item"] for film in shown])] += 1
+        tags = _names(scene.snapshot, pattern.tags)
+        listed.append(
+            Pattern(tags=tags, count=pattern.count, support=pattern.count / own.films, examples=shown)
+        )
     return {
         "films": own.films,
-        "tags": names(model.initial_tags),
-        "patterns": [
-            Pattern(tags=names(pattern.tags), count=pattern.count, support=pattern.count / own.films)
-            for pattern in own.patterns
-        ],
+        "tags": _names(scene.snapshot, model.initial_tags[np.argsort(-carries.sum(axis=1), kind="stable")]),
+        "patterns": listed,
         "patterns_cut": own.cut,
         "neighbours": list(
             zip(data.user_ids[model.neighbours].tolist(), model.similarities.tolist(), strict=True)
         ),
-        "enriched_tags": names(model.enriched_tags),
+        "enriched_tags": _names(scene.snapshot, model.enriched_tags),
+    }
+
+
+def _enriched_class(snapshot: Snapshot, side: Side, model: ClassModel, support: int) -> dict[str, Any]:
+    neighbours = snapshot.data.profiles.take(model.neighbours)
+    their_films = neighbours.positives if side == "positive" else neighbours.negatives
+    theirs = [_mine(snapshot, row_columns(their_films, row), support) for row in range(len(neighbours))]
+    added = patterns.enriching(
+        snapshot.data.item_tags, model.items, support / 100, [listed.patterns for listed in theirs]
+    )
+    return {
         "enriched_patterns": [
-            EnrichedPattern(tags=names(found.pattern.tags), new_tags=names(found.new_tags))
+            EnrichedPattern(
+                tags=_names(snapshot, found.pattern.tags), new_tags=_names(snapshot, found.new_tags)
+            )
             for found in added[:MOST_ENRICHED_PATTERNS]
         ],
         "enriched_patterns_cut": len(added) > MOST_ENRICHED_PATTERNS or any(listed.cut for listed in theirs),
     }
+
+
+def _mine(snapshot: Snapshot, items: np.ndarray, support: int) -> patterns.Patterns:
+    key = (snapshot.tags_digest, items.tobytes(), support)
+    return _mined.get(key, lambda: patterns.mine(snapshot.data.item_tags, items, support / 100))
+
+
+def _names(snapshot: Snapshot, tags: Any) -> list[str]:
+    return [snapshot.data.catalogue.tags[tag] for tag in tags]
 
 
 @transaction.atomic
@@ -126,8 +167,10 @@ def _store(user: User, support: int, snapshot: int, classes: dict[str, Any]) -> 
 def _name_neighbours(classes: dict[str, Any]) -> None:
     """Names are looked up at each reading, so that someone who has left is gone at once."""
     ids = {user_id for side in SIDES for user_id, _similarity in classes[side]["neighbours"]}
-    people = User.objects.filter(pk__in=ids).values_list("pk", "pseudonym", "source__simulated")
-    found = {pk: (name, bool(simulated)) for pk, name, simulated in people}
+    people = User.objects.filter(pk__in=ids).values_list(
+        "pk", "public_name", "pseudonym", "source__simulated"
+    )
+    found = {pk: (chosen or pseudonym, bool(simulated)) for pk, chosen, pseudonym, simulated in people}
     for side in SIDES:
         classes[side]["neighbours"] = [
             Neighbour(name=found[pk][0], similarity=similarity, simulated=found[pk][1])

@@ -1,37 +1,78 @@
+"""My model. Each tab works out only what it shows."""
+
+from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from survey.services import browse, tag_meanings, taste
+from survey.models import Item
+from survey.services import browse, portrait, steering, tag_meanings, taste
 from survey.views.base import RaterRequest, choice, page_of
 
-ROWS = 8
+ROWS, TAGS_IN_VIEW = 8, 14
+TABS = {
+    "taste": _("Your taste"),
+    "patterns": _("Patterns"),
+    "raters": _("Similar raters"),
+    "enriched": _("Enriched patterns"),
+    "tags": _("Your tags"),
+}
+LISTS = {"patterns": "patterns", "raters": "neighbours", "enriched": "enriched_patterns"}
+
+Context = dict[str, Any]
 
 
 @never_cache
 def my_model(request: RaterRequest) -> HttpResponse:
+    tab = choice(request, "tab", TABS, "taste")
     support = int(choice(request, "support", [*map(str, taste.SUPPORTS)], str(taste.SUPPORTS[0])))
-    model = taste.describe(request.user, support)
-    rated = sum(model[side]["films"] for side in taste.SIDES)
+    if tab in LISTS:
+        context = _sides(request, LISTS[tab], support)
+    else:
+        context = _own_tags(request) if tab == "tags" else _portrait(request)
+    context |= {"tab": tab, "tabs": TABS.items(), "support": support, "supports": taste.SUPPORTS}
+    context["has_films"] = not context["unrated"] or browse.films().exists()
+    return render(request, f"survey/model/{tab}.html", context)
+
+
+def _portrait(request: RaterRequest) -> Context:
+    drawn = portrait.describe(request.user)
+    leans = [*drawn["liked_tags"], *reversed(drawn["disliked_tags"])]
+    steered = dict(steering.steered_tags(request.user).values_list("tag", "lean"))
+    return {
+        "portrait": drawn,
+        "unrated": not drawn["ratings"],
+        "leans": [(lean, steered.get(lean["tag"], "")) for lean in leans],
+        "widest": max((abs(lean["lean"]) for lean in leans), default=0),
+        "commonest": max(drawn["distribution"], key=lambda count: count["films"]),
+        "films": _films([drawn["favourites"], *(lean["examples"] for lean in leans)]),
+    }
+
+
+def _sides(request: RaterRequest, name: str, support: int) -> Context:
+    """Each side's list turns its pages on its own, under a parameter such as `positive_patterns`."""
+    model: Any = taste.describe(request.user, support, enriched_patterns=name == "enriched_patterns")
+    sides = [
+        {**model[side], name: page_of(request, model[side][name], ROWS, f"{side}_{name}"), "name": side}
+        for side in taste.SIDES
+    ]
+    context = {"sides": sides, "unrated": not any(side["films"] for side in sides), "in_view": TAGS_IN_VIEW}
+    if name == "patterns":
+        context["films"] = _films(pattern["examples"] for side in sides for pattern in side["patterns"])
+    return context
+
+
+def _own_tags(request: RaterRequest) -> Context:
     tagged = tag_meanings.describe(request.user)
-    context = {
+    return {
+        "unrated": False,
         "meanings": page_of(request, tagged["tag_meanings"], ROWS, "meanings"),
         "tag_profile": page_of(request, tagged["tag_profile"], ROWS, "tag_profile"),
-        "support": support,
-        "supports": taste.SUPPORTS,
-        "sides": [_paged(request, side, model[side]) for side in taste.SIDES],
-        "rated": rated,
-        "has_films": bool(rated) or browse.films().exists(),
     }
-    return render(request, "survey/model.html", context)
 
 
-def _paged(request: RaterRequest, side: taste.Side, lists: taste.TasteClass) -> dict[str, Any]:
-    """Each list turns its pages on its own, under a parameter such as `positive_patterns`."""
-    pages = {
-        name: page_of(request, lists[name], ROWS, f"{side}_{name}")
-        for name in ("patterns", "neighbours", "enriched_patterns")
-    }
-    return {**lists, **pages, "name": side}
+def _films(lists: Iterable[list[taste.Example]]) -> dict[int, Item]:
+    return Item.objects.in_bulk({example["item"] for examples in lists for example in examples})

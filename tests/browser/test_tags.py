@@ -19,6 +19,7 @@ def test_tag_a_film_by_keyboard_and_see_what_it_means(films, open_site):
     page.get_by_role("button", name="Remove ghost").click()
     expect(page.locator("#own-tags bdi")).to_have_text(["<b>cosy</b>"])
     page.get_by_role("link", name="My model").click()
+    page.get_by_role("link", name="Your tags", exact=True).click()
     expect(page.locator("#meanings")).to_contain_text("<b>cosy</b>")
 
 

@@ -25,7 +25,7 @@ def test_rating_queues_a_task_only_after_commit(films, rater, sent, django_captu
         assert sent == []
     deliver(sent)
     stored = StoredPatterns.objects.get(user=rater).classes["positive"]
-    assert stored["patterns"] == [{"tags": ["action", "robot", "space"], "count": 1, "support": 1.0}]
+    assert [pattern["tags"] for pattern in stored["patterns"]] == [["action", "robot", "space"]]
     assert stored["enriched_patterns"]
 
 

@@ -98,6 +98,7 @@ def test_model_shows_patterns_and_only_pseudonyms(api, films, example_user):
     for number in (1, 8):
         api.put(f"{API}/ratings/{films[number].pk}/", {"stars": 5})
     positive = api.get(f"{API}/model/?support=30").json()["positive"]
+    assert [example["stars"] for example in positive["patterns"][0].pop("examples")] == [5, 5]
     assert positive["patterns"][0] == {"tags": ["action", "space"], "count": 2, "support": 1.0}
     assert positive["neighbours"][0].keys() == {"name", "similarity", "simulated"}
     assert example_user(2).pseudonym in {neighbour["name"] for neighbour in positive["neighbours"]}

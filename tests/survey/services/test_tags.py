@@ -60,7 +60,7 @@ def test_a_strangers_private_tag_shows_nowhere(api, client, films, rater, strang
     ratings.rate(rater, films[4], 5)
     client.force_login(rater)
     listed = api.get(f"/api/v1/recommendations/?algorithm={algorithm}")
-    answers = [listed, client.get(f"/films/{films[1].pk}/"), client.get("/model/")]
+    answers = [listed, client.get(f"/films/{films[1].pk}/"), client.get("/model/?tab=tags")]
     answers += [api.get(f"/api/v1/{path}") for path in ("model/", "tags/", f"items/{films[1].pk}/")]
     assert [(answer.status_code, "my secret" in answer.text) for answer in answers] == [(200, False)] * 6
     for entry in listed.json()["results"]:

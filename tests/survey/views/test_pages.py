@@ -76,21 +76,20 @@ def test_the_form_returns_only_to_this_site(visitor, films, back):
 
 
 def test_only_simulated_neighbours_are_marked(visitor, opinions):
-    response = visitor.get("/model/")
+    response = visitor.get("/model/?tab=raters")
     assert response.context["sides"][0]["neighbours"][0]["name"] in response.text
     assert "simulated" not in response.text
     RaterSource.objects.update(simulated=True)
-    assert ">simulated<" in visitor.get("/model/").text
+    assert ">simulated<" in visitor.get("/model/?tab=raters").text
 
 
 def test_each_list_of_the_model_turns_its_own_pages(visitor, rater, starter):
     for film in browse.films()[:15]:
         ratings.rate(rater, film, 5)
-    positive, negative = visitor.get("/model/?positive_patterns=2").context["sides"]
+    positive, negative = visitor.get("/model/?tab=patterns&positive_patterns=2").context["sides"]
     assert (positive["patterns"].number, negative["patterns"].number) == (2, 1)
-    assert visitor.get("/model/?support=30").context["sides"][0]["patterns"].paginator.count < (
-        positive["patterns"].paginator.count
-    )
+    stricter, _ = visitor.get("/model/?tab=patterns&support=30").context["sides"]
+    assert stricter["patterns"].paginator.count < positive["patterns"].paginator.count
 
 
 @pytest.mark.parametrize("algorithm", registry.ALGORITHMS)

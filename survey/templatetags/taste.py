@@ -1,0 +1,104 @@
+"""Pieces of My model. Those that a page repeats are built here, where loops cost less than in a template."""
+
+from collections.abc import Mapping, Sequence
+
+from django import template
+from django.template import RequestContext
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+
+from survey.models import Item
+from survey.services import portrait
+from survey.services.taste import Example
+from survey.templatetags.posters import poster
+
+register = template.Library()
+
+WIDEST_BAR = 70  # per cent of one side of the chart; the rest is for the number
+
+
+def _tag_link(context: RequestContext, tag: str, classes: str) -> SafeString:
+    address = f"{context['tag_url']}?{urlencode({'name': tag})}"
+    return format_html('<a class="{}" href="{}">{}</a>', classes, address, tag)
+
+
+@register.simple_tag(takes_context=True)
+def taste_summary(context: RequestContext, drawn: portrait.Portrait) -> SafeString:
+    return mark_safe(portrait.summary(drawn, lambda tag, side: _tag_link(context, tag, side)))
+
+
+@register.simple_tag(takes_context=True)
+def tag_links(context: RequestContext, tags: Sequence[str] | str, learned: Sequence[str] = ()) -> SafeString:
+    """Chips that open their tags' pages. Those in `learned` are dashed."""
+    links = (
+        _tag_link(context, tag, "chip learned" if tag in learned else "chip")
+        for tag in ([tags] if isinstance(tags, str) else tags)
+    )
+    return mark_safe(" ".join(links))
+
+
+@register.inclusion_tag("survey/model/tag_cloud.html", takes_context=True)
+def tag_cloud(context: RequestContext, tags: list[str], learned: bool = False) -> dict[str, object]:
+    """The first tags as chips, and the rest one click away as plain words: there can be hundreds."""
+    most = context["in_view"]
+    return {"chips": tag_links(context, tags[:most], tags[:most] if learned else ()), "rest": tags[most:]}
+
+
+@register.simple_tag
+def film_titles(examples: list[Example], films: Mapping[int, Item]) -> SafeString:
+    rows = (
+        (reverse("film", args=[each["item"]]), films[each["item"]].title, f"{each['stars']:g}")
+        for each in examples
+        if each["item"] in films
+    )
+    return format_html_join(" ", '<span class="example"><a href="{}">{}</a> {}★</span>', rows)
+
+
+@register.simple_tag
+def film_posters(examples: list[Example], films: Mapping[int, Item]) -> SafeString:
+    return mark_safe("".join(poster(films[each["item"]]) for each in examples if each["item"] in films))
+
+
+@register.simple_tag
+def lean_bar(lean: float, widest: float) -> SafeString:
+    """A lean under half a star never fills the chart, however it compares with the person's others."""
+    width, number = f"{WIDEST_BAR * abs(lean) / max(widest, 0.5):.1f}", f"{lean:+.1f}".replace("-", "−")
+    return format_html('<svg width="{}%" aria-hidden="true"></svg>{}', width, number)
+
+
+@register.simple_tag
+def steer_buttons(row: int, tag: str, steered: str) -> SafeString:
+    """Pressing a pressed button stops the steering."""
+    buttons = (
+        ("less", "−", _("Less of %(tag)s"), steered in ("less", "never")),
+        ("more", "+", _("More of %(tag)s"), steered == "more"),
+    )
+    return format_html_join(
+        "",
+        '<button id="{0}-{1}" class="{0}" name="lean" value="{2}" aria-pressed="{3}" aria-label="{4}"'
+        ' title="{4}">{5}</button>',
+        (
+            (lean, row, "" if pressed else lean, str(pressed).lower(), label % {"tag": tag}, sign)
+            for lean, sign, label, pressed in buttons
+        ),
+    )
+
+
+@register.simple_tag
+def star_columns(distribution: list[portrait.StarCount]) -> SafeString:
+    """The items of a histogram. Half stars have columns only for someone who gives them."""
+    halves = any(count["films"] for count in distribution if count["stars"] % 1)
+    tallest = max(1, *(count["films"] for count in distribution))
+    return format_html_join(
+        "",
+        '<li><span>{}<span class="visually-hidden">★: </span></span>'
+        '<svg height="{}" aria-hidden="true"></svg><b>{}</b></li>',
+        (
+            (f"{count['stars']:g}", 1 + round(110 * count["films"] / tallest), count["films"])
+            for count in distribution
+            if halves or not count["stars"] % 1
+        ),
+    )
