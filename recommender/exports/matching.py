@@ -16,6 +16,7 @@ from recommender.titles import display_titles, split_year
 MOST_CANDIDATES = 4
 SURE_YEARS = 1  # a festival's year against a release's
 DOUBTFUL_YEARS = 3  # further apart, the same title is a remake or a namesake
+DISTINCTIVE_WORDS = 3
 LEAST_LIKENESS = 82  # of 100
 _BATCH = 500
 
@@ -132,21 +133,35 @@ class Matcher:
         near = _distinct(film for film in exact + loose + aside if query.allows(film, DOUBTFUL_YEARS))
         if not near:
             return None
-        doubt = "the year differs" if exact else "the title is similar"
-        for films, years in ((exact, 0), (loose, 0), (exact, SURE_YEARS)):
-            if found := _distinct(film for film in films if query.allows(film, years)):
-                if len(found) > 1:
-                    doubt = "several films have this title"
-                elif not (query.year and found[0].year):
-                    doubt = "there is no year to tell it from a remake"
-                elif query.row.is_film is None:
-                    doubt = "only the title and year agree"
-                elif films is loose and len(near) > 1:
-                    doubt = "several films have a title like this"
-                else:
-                    return Match(found[0])
-                break
+        doubt = self._doubt(query, near, exact, loose)
+        if not doubt:
+            return Match(min(near, key=query.gap))
         return Match(candidates=tuple(sorted(near, key=query.gap)[:MOST_CANDIDATES]), doubt=doubt)
+
+    def _doubt(self, query: _Query, near: list[Film], exact: list[Film], loose: list[Film]) -> str:
+        """Why the nearest in year of the films with this title may not be the one meant, if it may not."""
+        film = min(near, key=query.gap)
+        if sum(query.gap(other) <= SURE_YEARS for other in near) > 1:
+            return "several films have this title"
+        if not (query.year and film.year):
+            return "there is no year to tell it from a remake"
+        if query.row.is_film is None:
+            return "only the title and year agree"
+        if film not in exact and (film not in loose or query.gap(film) or len(near) > 1):
+            return "the title is similar"
+        if query.gap(film) > SURE_YEARS or (
+            query.gap(film) and (len(near) > 1 or self._is_common(query, film))
+        ):
+            return "the year differs"
+        return ""
+
+    def _is_common(self, query: _Query, film: Film) -> bool:
+        """Whether another film a year away may well have the title: it is short, or names a series."""
+        return any(
+            len(name.words) < DISTINCTIVE_WORDS
+            or any(other != film and not query.gap(other) for other in self._pieces.get(name.loose, ()))
+            for name in query.spellings
+        )
 
     def _suggest(self, queries: list[_Query]) -> Iterable[Match]:
         """For rows of one year: films of about that year whose title is nearly, or partly, the same."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from recommender.titles import fold
 
@@ -27,6 +28,7 @@ class Spelling:
     parts: tuple[str, ...]  # the title and subtitle apart, each loose
 
     @classmethod
+    @lru_cache(maxsize=1 << 15)  # a worker meets the same catalogue in every import
     def of(cls, title: str) -> "Spelling":
         words = _words(title)
         kept = _telling(words)
@@ -45,7 +47,9 @@ class Spelling:
 
 
 def _words(title: str) -> list[str]:
-    words = [_SAME.get(word, word) for word in fold(title.replace("&", " and ")).split()]
+    words = fold(title.replace("&", " and ")).split()
+    if len(words) > 1:  # a title that is only a number is known by its spelling
+        words = [_SAME.get(word, word) for word in words]
     return [
         "1" if word == "i" and place and words[place - 1] in _COUNTERS else word
         for place, word in enumerate(words)

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -78,3 +80,7 @@ class ImportRow(models.Model):
 
     def __str__(self) -> str:
         return f"Import row {self.pk}"
+
+    @property
+    def when(self) -> datetime | None:
+        return datetime.fromtimestamp(self.timestamp, UTC) if self.timestamp else None

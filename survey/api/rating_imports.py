@@ -1,0 +1,121 @@
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from survey.api.base import Endpoint
+from survey.models import ImportRow, RatingImport
+from survey.services import rating_imports
+
+LARGEST_ID = 2**63 - 1
+
+
+class RatingImportSerializer(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    file = serializers.FileField(write_only=True)
+    file_name = serializers.CharField(read_only=True)
+    service = serializers.CharField(read_only=True)
+    status = serializers.CharField(read_only=True, help_text=", ".join(RatingImport.Status.values))
+    step = serializers.CharField(source="job.step", read_only=True, default="")
+    percent = serializers.IntegerField(source="job.percent", read_only=True, default=0)
+    error = serializers.CharField(read_only=True)
+    counts = serializers.DictField(child=serializers.IntegerField(), read_only=True)
+    created = serializers.DateTimeField(read_only=True)
+
+
+class ImportRowSerializer(serializers.ModelSerializer):
+    rated_at = serializers.DateTimeField(source="when", allow_null=True)
+    candidates = serializers.ListField(child=serializers.IntegerField(), allow_null=True)
+    tags = serializers.ListField(child=serializers.CharField(), allow_null=True)
+
+    class Meta:
+        model = ImportRow
+        exclude = ["batch", "timestamp", "old_timestamp", "added_taggings"]
+
+
+class RowQuery(serializers.Serializer):
+    kind = serializers.ChoiceField(ImportRow.Kind.choices, required=False)
+
+
+class ImportChoiceSerializer(serializers.Serializer):
+    row = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
+    item = serializers.IntegerField(min_value=1, max_value=LARGEST_ID, allow_null=True)
+
+
+class ImportChoicesSerializer(serializers.Serializer):
+    choices = ImportChoiceSerializer(many=True)
+
+
+class ImportEndpoint(Endpoint):
+    serializer_class: type[serializers.Serializer] = RatingImportSerializer
+
+    def batch(self) -> RatingImport:
+        return rating_imports.current(get_object_or_404(self.rater.rating_imports, pk=self.kwargs["pk"]))
+
+    def described(self, batch: RatingImport, status: int = 200) -> Response:
+        return Response(RatingImportSerializer(batch).data, status=status)
+
+
+class ImportList(ListAPIView, ImportEndpoint):
+    """Your imports, the latest first."""
+
+    parser_classes = [MultiPartParser]
+
+    def get_queryset(self) -> QuerySet[RatingImport]:
+        return self.rater.rating_imports.select_related("job")
+
+    @extend_schema(responses={202: RatingImportSerializer})
+    def post(self, request: Request) -> Response:
+        """Upload an export. Poll it until its status is no longer `reading`."""
+        upload = self.body(RatingImportSerializer)["file"]
+        return self.described(rating_imports.start(self.rater, upload), 202)
+
+
+class ImportDetail(ImportEndpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        """An import's status and counts."""
+        return self.described(self.batch())
+
+    def delete(self, request: Request, pk: int) -> Response:
+        """Forget an import. Ratings that it has made stay."""
+        rating_imports.discard(self.batch())
+        return Response(status=204)
+
+
+@extend_schema(parameters=[RowQuery])
+class RowList(ListAPIView, ImportEndpoint):
+    """What becomes of each row of the file."""
+
+    serializer_class = ImportRowSerializer
+
+    def get_queryset(self) -> QuerySet[ImportRow]:
+        return self.batch().rows.filter(**self.query(RowQuery)).order_by("pk")
+
+
+class Choices(ImportEndpoint):
+    @extend_schema(request=ImportChoicesSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Give doubtful rows one of their candidates, or null to skip them."""
+        batch, choices = self.batch(), self.body(ImportChoicesSerializer)["choices"]
+        rating_imports.choose(batch, {choice["row"]: choice["item"] for choice in choices})
+        return self.described(batch)
+
+
+class Apply(ImportEndpoint):
+    @extend_schema(request=None)
+    def post(self, request: Request, pk: int) -> Response:
+        """Make the new and changed ratings."""
+        rating_imports.apply(batch := self.batch())
+        return self.described(batch)
+
+
+class Undo(ImportEndpoint):
+    @extend_schema(request=None)
+    def post(self, request: Request, pk: int) -> Response:
+        """Put back what was there, except ratings that you have changed since."""
+        rating_imports.undo(batch := self.batch())
+        return self.described(batch)
