@@ -42,7 +42,9 @@ def find(
     order: str = "",
 ) -> QuerySet[Item] | search.Ranked:
     """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
-    found = films(genre=genre, order=order or "popular").filter(*(having_tag(tag, user) for tag in tags))
+    found = films(genre=genre, order=order or "popular")
+    for tag in tags:
+        found = found.filter(pk__in=tagged_ids(tag, user))
     if decade:
         found = found.filter(year__range=(decade, decade + 9))
     if unrated:
@@ -57,14 +59,14 @@ def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
     return items.filter(pk__in=search.matches(query).subquery) if query.strip() else items
 
 
-def having_tag(text: str, user: User | None = None) -> Q:
+def tagged_ids(text: str, user: User | None = None) -> QuerySet[Any]:
     """Films that carry this tag or genre in public, or that `user` put it on. A hidden tag is on none."""
     name = fold_tag(text)
     tag = Tag.objects.filter(name=name).exclude(status=Tag.Status.HIDDEN).values("pk")
     visible = Q(public=True) | Q(user=user) if user else Q(public=True)
     typed = Tagging.objects.filter(tag__in=tag).alias(public=is_public()).filter(visible)
     keywords, genres = TaggedItem.objects.filter(tag__in=tag), GenredItem.objects.filter(genre__tag=name)
-    return Q(pk__in=keywords.values("item").union(genres.values("item"), typed.values("item"), all=True))
+    return keywords.values("item").union(genres.values("item"), typed.values("item"), all=True)
 
 
 def shelf(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:

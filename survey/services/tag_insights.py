@@ -1,15 +1,17 @@
 """What there is to say about one tag."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from django.db.models import Avg, Count, Q
+from django.db.models import Avg, Count, QuerySet
 
-from survey.models import Item, SiteState, Tag, User
+from survey.models import SiteState, Tag, User
 from survey.services import browse, snapshots
 from survey.services.memo import Memo
 
-RELATED_TAGS = 14
+RELATED_TAGS = 10
+RARITY_FILMS = 10  # added to a tag's films, so that two chance meetings do not outrank a steady companion
 
 _related: Memo[list[str]] = Memo(2000)
 
@@ -28,14 +30,18 @@ class Record:
         return round(round(self.mean or 0, 1) - round(self.overall or 0, 1), 1)
 
 
-def record(user: User, name: str) -> Record:
-    tagged = Q(item__in=Item.objects.filter(browse.having_tag(name, user)).values("pk"))
-    own = user.ratings.filter(tagged).aggregate(films=Count("pk"), mean=Avg("stars"))
+def record(user: User, item_ids: QuerySet[Any]) -> Record:
+    own = user.ratings.filter(item__in=item_ids).aggregate(films=Count("pk"), mean=Avg("stars"))
     return Record(**own, **user.ratings.aggregate(overall=Avg("stars")))
 
 
+def is_private(user: User, name: str) -> bool:
+    """Whether they have used this tag, and no film carries it in public."""
+    return user.taggings.filter(tag__name=name).exists() and not browse.tagged_ids(name).exists()
+
+
 def related(name: str) -> list[str]:
-    """The public tags whose films are most nearly this one's: shared / sqrt(films of one * of the other)."""
+    """The public tags whose films are most nearly this one's, by a shrunken cosine."""
     snapshot = snapshots.current(SiteState.load())
     catalogue, item_tags = snapshot.data.catalogue, snapshot.data.item_tags
 
@@ -46,7 +52,7 @@ def related(name: str) -> list[str]:
         shared = np.bincount(item_tags[films].indices, minlength=len(catalogue.tags))
         shared[tag] = 0
         others = np.flatnonzero(shared >= (2 if shared.max() > 1 else 1))  # one shared film may be chance
-        cosine = shared[others] / np.sqrt(np.bincount(item_tags.indices)[others])
+        cosine = shared[others] / np.sqrt(np.bincount(item_tags.indices)[others] + RARITY_FILMS)
         return [catalogue.tags[other] for other in others[np.argsort(-cosine, kind="stable")[:RELATED_TAGS]]]
 
     names = _related.get((snapshot.folder, name), closest)

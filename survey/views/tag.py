@@ -3,7 +3,6 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 from recommender.dataset import fold_tag
-from survey.models import Item
 from survey.models.catalogue import TAG_LENGTH
 from survey.services import browse, steering, tag_insights
 from survey.templatetags.steering import LEAN_NAMES, NEWS
@@ -15,11 +14,12 @@ from survey.views.films import cards
 def tag(request: RaterRequest) -> HttpResponse:
     """One tag or genre. A hidden tag, or someone else's private one, looks like one that does not exist."""
     name = fold_tag(request.GET.get("name", "").replace("\0", " "))[: TAG_LENGTH + 1]
-    order = choice(request, "order", browse.ORDERS)
-    page = page_of(request, browse.find(request.user, tags=[name], order=order))
+    order = choice(request, "order", browse.ORDERS, "popular")
+    tagged = browse.tagged_ids(name, request.user)
+    page = page_of(request, browse.films(order=order).filter(pk__in=tagged))
     if not page:
         return render(request, "survey/no_tag.html", status=404)
-    is_public = Item.objects.filter(browse.having_tag(name)).exists()
+    is_public = not tag_insights.is_private(request.user, name)
     context = {
         **cards(request.user, page),
         "name": name,
@@ -27,7 +27,7 @@ def tag(request: RaterRequest) -> HttpResponse:
         "order": order,
         "is_public": is_public,
         "related": tag_insights.related(name) if is_public else [],
-        "record": tag_insights.record(request.user, name),
+        "record": tag_insights.record(request.user, tagged),
         "leans": LEAN_NAMES.items(),
         "lean": steering.steered_tags(request.user).filter(tag=name).values_list("lean", flat=True).first(),
         "news": request.session.pop(NEWS, None),

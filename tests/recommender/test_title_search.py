@@ -40,7 +40,10 @@ def found(query):
 @pytest.mark.parametrize(
     ("query", "title"),
     [
-        *[(query, "The Matrix") for query in ("the matirx", "teh matrix", "MATRIX", "Matrix, The", "a matrix")],
+        *[
+            (query, "The Matrix")
+            for query in ("the matirx", "teh matrix", "MATRIX", "Matrix, The", "a matrix")
+        ],
         *[(query, "Spider-Man") for query in ("spiderman", "the spiderman", "spidermn", "man spider")],
         *[(query, "WALL·E") for query in ("wall e", "walle", "Wall-E")],
         *[(query, "Amélie") for query in ("amelie", "fabuleux destin")],
