@@ -92,6 +92,14 @@ class LeavingOut:
         self.factors = (1 / unexplained).astype(np.float32)
         self.values -= self.errors * (self.factors * self._overlaps(given)).astype(np.float32)[:, None]
 
+    def predictions(self) -> np.ndarray:
+        """`values` as EASE has them: each item from the others alone, at its own scale."""
+        leverage, cells = self.solution["leverage"], (cell_rows(self.given), self.given.indices)
+        own_shares = leverage[cells[1]] - self.factors[cells[0]] * self.errors[cells] ** 2
+        predictions = self.values / (1 - leverage)
+        predictions[cells] -= self.given.data * own_shares / (1 - leverage[cells[1]])
+        return predictions
+
     def shares(self, items: np.ndarray) -> np.ndarray:
         """For a batch of one, given × items: `values`, by the input that each share comes from."""
         sources, errors = self.given.indices, self.errors[0]

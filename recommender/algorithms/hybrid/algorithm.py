@@ -26,7 +26,7 @@ CROWD = 10  # raters at which the defaults give other people's ratings half thei
 @dataclass(frozen=True)
 class HybridConfig(Config):
     caution: float = parameter(1.2, "How much liking a film counts, beyond choosing it", high=10)
-    regularisation: float = parameter(2.5, "λ, as a multiple of the typical profile's size", low=0.05)
+    regularisation: float = parameter(3.5, "λ, as a multiple of the typical profile's size", low=0.05)
     tune: str = parameter("yes", "Whether to learn the weights from the data", choices=("yes", "no"))
 
 
@@ -47,10 +47,8 @@ class Hybrid(Algorithm):
         from_ratings.Reception,
         from_tags.TagLift,
         from_tags.TagOpinion,
-        from_tags.LearnedTags,
         from_tags.Era,
         from_time.Sitting,
-        from_time.Unreleased,
         from_time.Fresh,
     )
 

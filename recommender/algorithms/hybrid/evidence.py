@@ -11,10 +11,9 @@ from recommender.algorithms.vector import tag_vectors
 from recommender.biases import mean_stars
 from recommender.dataset import Dataset
 from recommender.profiles import NOT_IN_TRAINING, Profiles
-from recommender.sparse import cell_rows, row_sums, scale_columns, scale_rows, with_values
+from recommender.sparse import cell_rows, row_sums, scale_rows, with_values
 
 SITE_MEAN_WEIGHT = 2  # so that a first rating of one star already reads as a dislike
-ITEM_DAMPING, RATER_DAMPING = 0.2, 0.15  # powers of the number of ratings
 LARGEST_SOLVE = 10_000
 YEAR = 365.25 * 24 * 3600
 
@@ -22,8 +21,7 @@ YEAR = 365.25 * 24 * 3600
 class Basis(TypedDict):
     mean_stars: float
     typical_size: float  # of the profile that an average rating belongs to
-    item_scales: np.ndarray
-    rows: csr_array  # the training users' strengths, damped by item and by rater
+    strengths: csr_array  # the training users'
     solution: ridge.Solution
     vectors: csr_array  # items × tags
 
@@ -38,20 +36,17 @@ def learn_basis(data: Dataset, regularisation: float) -> Basis:
     """`regularisation` is λ as a multiple of the typical profile's size."""
     profiles = data.profiles
     site_mean = 1.0 if data.implicit else mean_stars(profiles)
-    counts = np.bincount(profiles.ratings.indices, minlength=len(data.catalogue)) + 1.0
-    item_scales = ((counts * counts.sum() / max(counts @ counts, 1)) ** -ITEM_DAMPING).astype(np.float32)
+    counts = np.bincount(profiles.ratings.indices, minlength=len(data.catalogue))
     sizes = np.maximum(profiles.counts, 1.0)
     typical = max(10.0, float(np.exp(np.log(sizes) @ sizes / max(sizes.sum(), 1))))
     strengths = with_values(profiles.ratings, profiles.ratings.data / personal_means(profiles, site_mean))
-    rows = scale_rows(scale_columns(strengths, item_scales), (sizes / typical) ** -RATER_DAMPING)
     # An item with a single rating links to next to nothing, and there can be very many.
-    most_items = min(LARGEST_SOLVE, max(2000, int(np.count_nonzero(counts > 2))))
+    most_items = min(LARGEST_SOLVE, max(2000, int(np.count_nonzero(counts > 1))))
     return Basis(
         mean_stars=site_mean,
         typical_size=typical,
-        item_scales=item_scales,
-        rows=rows,
-        solution=ridge.solve(rows, regularisation * typical, most_items),
+        strengths=strengths,
+        solution=ridge.solve(strengths, regularisation * typical, most_items),
         vectors=tag_vectors(_tag_strengths(data)).astype(np.float32),
     )
 
@@ -91,13 +86,12 @@ class Evidence:
 
     @cached_property
     def together(self) -> ridge.LeavingOut:
-        given = scale_columns(self.strengths, self.basis["item_scales"])
-        return self.from_others(self.basis["solution"], given, self.basis["rows"])
+        return self.from_others(self.basis["solution"], self.strengths, self.basis["strengths"])
 
     @cached_property
     def expected(self) -> np.ndarray:
         """The strengths as other people's ratings predict them."""
-        return self.together.values / self.basis["item_scales"]
+        return self.together.predictions()
 
     @cached_property
     def tags(self) -> tuple[np.ndarray, np.ndarray]:

@@ -73,7 +73,7 @@ class LikedTogether(SideRidge):
         return binary(keep_cells(evidence.opinions, evidence.opinions.data >= 0))
 
     def values(self, evidence: Evidence) -> np.ndarray:
-        return compress(self.reconstruction(evidence).values, evidence)
+        return compress(self.reconstruction(evidence).predictions(), evidence)
 
 
 class Taste(SideRidge):
@@ -95,7 +95,7 @@ class Taste(SideRidge):
         return scale_rows(with_values(opinions, surprises), variances**-0.5)
 
     def values(self, evidence: Evidence) -> np.ndarray:
-        return 3 * self.reconstruction(evidence).values  # to about the spread of the other signals
+        return 3 * self.reconstruction(evidence).predictions()  # to about the spread of the other signals
 
 
 class Neighbours(Signal):
@@ -119,8 +119,7 @@ class Neighbours(Signal):
         self.times = last_times(data.profiles).astype(np.float32)
 
     def values(self, evidence: Evidence) -> np.ndarray:
-        counts = evidence.profiles.counts
-        fades = np.interp(counts, (SHORT_PROFILE, LONG_PROFILE), (1, 0)).astype(np.float32)
+        counts, fades = evidence.profiles.counts, _fades(evidence)
         sums, rows = np.zeros(evidence.strengths.shape, np.float32), np.flatnonzero(fades)
         if len(rows) and len(self.times):
             people = evidence.profiles.take(rows)
@@ -138,11 +137,11 @@ class Neighbours(Signal):
 
 
 class Popularity(Signal):
-    """ln(1 + ratings), less its mean over all ratings."""
+    """ln(1 + ratings), less its mean over all ratings. It fades out as `neighbours` does."""
 
     name = "popularity"
     source = Source.POPULARITY
-    choosing = (0.5, 0.2, 0.3)
+    choosing = (0.4, 0.2, 0.0)
     remembers = True
 
     def learn(self, training: Evidence, data: Dataset) -> None:
@@ -151,7 +150,11 @@ class Popularity(Signal):
         self.row = logs[None] - np.float32(logs @ counts / max(counts.sum(), 1))
 
     def values(self, evidence: Evidence) -> np.ndarray:
-        return self.row
+        return _fades(evidence)[:, None] * self.row
+
+
+def _fades(evidence: Evidence) -> np.ndarray:
+    return np.interp(evidence.profiles.counts, (SHORT_PROFILE, LONG_PROFILE), (1, 0)).astype(np.float32)
 
 
 def receptions(opinions: csr_array) -> np.ndarray:

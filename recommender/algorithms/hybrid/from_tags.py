@@ -23,17 +23,6 @@ class TagLift(TagSignal):
         return np.log((observed + TAG_DOUBT) / (expected + TAG_DOUBT))
 
 
-class LearnedTags(TagSignal):
-    """ln(1 + expected): the tags of the films that raters like you choose."""
-
-    name = "learned-tags"
-    source = Source.LEARNED_TAG
-    choosing = (0.7, 0.0, 0.0)
-
-    def tastes(self, evidence: Evidence) -> np.ndarray:
-        return np.log1p(evidence.tags[1])
-
-
 class TagOpinion(TagSignal):
     """How far above your mean you rate the films with each tag."""
 

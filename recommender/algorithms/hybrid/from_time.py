@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.evidence import YEAR, Evidence
+from recommender.algorithms.hybrid.evidence import Evidence
 from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
 from recommender.sparse import cell_rows, largest_in_rows, scale_columns, scale_rows
@@ -69,26 +69,6 @@ def _nearness(films: np.ndarray, people: np.ndarray, size: int) -> csr_array:
     rows, columns = (part.astype(np.int32) for part in np.divmod(ordered[starts] >> 3, size))
     upper = csr_array((np.add.reduceat(weights, starts), (rows, columns)), shape=(size, size))
     return upper + upper.T
-
-
-class Unreleased(TimeSignal):
-    """1 for a film that was not out, or that nobody had rated, at the time that the list is for.
-
-    On a live site that time is now, so this is 0. It matters when lists are made from a history.
-    """
-
-    name = "unreleased"
-    choosing = (-1.8, -1.6, -0.6)
-    remembers = True
-
-    def learn(self, training: Evidence, data: Dataset) -> None:
-        times, first = data.profiles.times, np.full(len(data.catalogue), np.inf)
-        np.minimum.at(first, data.profiles.ratings.indices[times > 0], times[times > 0] / YEAR)
-        self.arrivals = np.where(np.isfinite(first), first, 0).astype(np.float32)
-
-    def values(self, evidence: Evidence) -> np.ndarray:
-        now = np.where(evidence.now > 0, evidence.now, np.inf).astype(np.float32)
-        return np.clip(self.arrivals - now[:, None], 0, 1)
 
 
 class Fresh(TimeSignal):

@@ -11,7 +11,7 @@ from recommender.algorithm import Source
 from recommender.algorithms.hybrid.evidence import Evidence
 from recommender.dataset import Dataset
 
-LEADING_FILMS = 40
+LEADING_FILMS = 200
 
 
 @dataclass(frozen=True)

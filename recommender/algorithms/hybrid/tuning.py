@@ -20,7 +20,7 @@ LEADERS, OTHERS = 120, 30  # a trial's candidates: the best by the defaults, and
 OTHERS_WEIGHT = 0.1  # enough to keep the tail from jumping ahead, while the top of the list decides
 JUDGED = 40  # hidden ratings of a trial that teach liking from disliking
 MOST_CHOICES = 8  # so that no one trial outweighs the others
-STIFFNESS = 100  # how many choices it takes to outweigh a default
+STIFFNESS = 50  # how many choices it takes to outweigh a default
 EXCLUDED = -1e4
 BLOCK_CELLS = 1_000_000
 
