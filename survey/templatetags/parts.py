@@ -68,9 +68,9 @@ def reason_chips(reasons: list[Reason]) -> SafeString:
         if reason.value > 0
     ]
     against = [(reason.tag, "negative", "− ") for reason in reversed(tagged) if reason.value < 0]
-    shown: dict[str | None, tuple[str, str]] = {}
+    shown: dict[str, tuple[str, str]] = {}
     for tag, tone, sign in in_favour[:MOST_CHIPS_FOR] + against[:MOST_CHIPS_AGAINST]:
-        shown.setdefault(tag, (tone, sign))
+        shown.setdefault(str(tag), (tone, sign))
     page = reverse("tag")
     links = ((tone, page, urlencode({"name": tag}), sign, tag) for tag, (tone, sign) in shown.items())
     return format_html_join(" ", '<a class="chip {}" href="{}?{}">{}{}</a>', links)
