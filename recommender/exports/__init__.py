@@ -11,6 +11,7 @@ from recommender.readers.delimited import as_utf8
 from recommender.readers.source import File, Source, open_source
 
 _IGNORED_FOLDERS = {"deleted", "orphaned", "likes", "lists"}
+_PART = re.compile(r"ratings.*\.json|letterboxd(?:-\d+)?\.csv")  # of Trakt's export, and of ours
 
 
 def read_export(path: Path, name: str = "") -> Export:
@@ -60,8 +61,8 @@ def _chosen(source: Source) -> list[File]:
     if source.find("workbook.xml") or source.find("content.xml"):
         raise InputError(f"{source.name} is a workbook. Save it as CSV first.")
     letterboxd = [file for file in map(source.find, ("ratings.csv", "diary.csv")) if file]
-    trakt = [file for file in source.files if re.fullmatch(r"ratings.*\.json", file.name.lower())]
+    parts = [file for file in source.files if _PART.fullmatch(file.name.lower())]
     others = [file for file in source.files if file.path.suffix.lower() in (".csv", ".tsv", ".json")]
-    if not (letterboxd or trakt or len(others) == 1):
+    if not (letterboxd or parts or len(others) == 1):
         raise InputError(f"{source.name} holds no ratings.csv, diary.csv or ratings-movies.json.")
-    return letterboxd or trakt or others
+    return letterboxd or parts or others

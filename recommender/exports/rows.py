@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from unicodedata import normalize
 
 from recommender.errors import InputError
 from recommender.readers import cells
@@ -69,7 +70,7 @@ def fill(row: Row, text: dict[str, str], out_of: int, day_first: bool | None = N
 
     def number(name: str, label: str, parse: Callable[[str], int]) -> int:
         try:
-            return parse(text.get(name, ""))
+            return parse(normalize("NFKC", text.get(name, "")))
         except BadCell as error:
             notes.append(f"the {label} “{text[name][:40]}” {error}")
             return 0
@@ -103,6 +104,7 @@ def _stars(cell: str, out_of: int) -> float:
         return 0
     if re.fullmatch("★{0,4}½?☆*|★{5}", cell):
         return cell.count("★") + cell.count("½") / 2
+    cell = normalize("NFKC", cell)  # full-width digits
     if stated := _OUT_OF.fullmatch(cell):
         cell, out_of = stated[1], int(stated[2])
     cell = cell.removeprefix("'")

@@ -13,7 +13,8 @@ from survey.services.bulk import IN_VALUES
 
 def usable(texts: Iterable[str]) -> tuple[list[str], str]:
     """The tags as the site spells them, and a note if some are refused."""
-    names, note = {}, ""
+    names: dict[str, None] = {}
+    note = ""
     for text in texts:
         try:
             names[tags.checked(text)] = None
@@ -29,7 +30,7 @@ def add(user: User, rows: QuerySet[ImportRow]) -> None:
     if not tagged:
         return
     had = set(user.taggings.values_list("item", "tag__name"))
-    on_film = Counter(item for item, _ in had)
+    on_film: Counter[int | None] = Counter(item for item, _ in had)
     wanted: list[tuple[ImportRow, str]] = []
     for row in tagged:
         new = [name for name in row.tags or () if (row.item_id, name) not in had]

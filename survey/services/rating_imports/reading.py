@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files import File
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
@@ -36,7 +36,9 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     try:
         if batch:
             _read(batch, Path(job.upload.path), progress)
-    except InputError:
+    except OperationalError:
+        raise  # the job will be run again
+    except Exception:
         _finish(job)
         raise
     _finish(job)

@@ -58,6 +58,7 @@ def test_a_doubtful_date_is_noted_and_the_rating_is_kept(read, date):
         ("Your Rating", "3", 1.5),
         ("Rating10", "3", 1.5),
         ("Rating", "3", 3),
+        ("Rating", "４．５", 4.5),
         ("Rating", "7/10", 3.5),
         ("Stars", "★★½", 2.5),
     ],
@@ -76,9 +77,16 @@ def test_a_bad_row_costs_only_itself(read):
     assert (rows[-1].title, rows[-1].stars, rows[-1].fault) == ("D E", 2, "")
 
 
+def test_an_export_in_several_parts_is_read_whole(read):
+    header = "tmdbID,imdbID,Title,Year,Rating\r\n"
+    rows = read({"letterboxd.csv": f"{header}949,,Heat,1995,4", "letterboxd-2.csv": f"{header},tt07,B,,0.5"})
+    assert [(row.tmdb, row.imdb, row.stars) for row in rows] == [(949, 0, 4), (0, 7, 0.5)]
+
+
 def test_an_episode_has_neither_its_shows_id_nor_a_tmdb_id(read):
     (row,) = read(
-        '[{"rating": 8, "type": "episode", "episode": {"title": "Pilot", "ids": {"tmdb": 949}}, "show": {"ids": {"imdb": "tt1"}}}]'
+        '[{"rating": 8, "type": "episode", "episode": {"title": "Pilot", "ids": {"tmdb": 949}}, '
+        '"show": {"ids": {"imdb": "tt1"}}}]'
     )
     assert (row.imdb, row.tmdb, row.is_film, row.if_absent) == (0, 0, False, "an episode")
 
