@@ -50,6 +50,9 @@ class Catalogue:
     genres: csr_array  # items × tags, 0 or 1
     keywords: csr_array  # items × tags, 0 or 1: catalogue tags with no author
     genre_names: Mapping[str, str]  # each genre's tag to its name as written ("sci-fi": "Sci-Fi")
+    # Only our own export has these. Its `titles` are exactly as shown, with nothing to be parsed out of them.
+    other_titles: Sequence[Sequence[str]] = ()
+    retired: Sequence[bool] = ()
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -67,18 +67,18 @@ def stars(cell: str) -> float:
 def title(cell: str) -> str:
     if not cell:
         raise BadCell("is empty")
-    return _tidy(_within(cell, MAX_TITLE))
+    return tidy(_within(cell, MAX_TITLE))
 
 
 @lru_cache(maxsize=1024)  # genre names recur in every cell
 def tag(cell: str) -> str:
     """Folded; "" for an empty cell."""
-    return _within(fold_tag(_tidy(cell)), MAX_TAG)
+    return _within(fold_tag(tidy(cell)), MAX_TAG)
 
 
 def genres(cell: str) -> tuple[str, ...]:
     """The names as written, from "Action|Sci-Fi" or "Action, Sci-Fi"."""
-    names = (_tidy(name) for name in re.split(r"\|" if "|" in cell else "[,;]", cell))
+    names = (tidy(name) for name in re.split(r"\|" if "|" in cell else "[,;]", cell))
     return tuple(name for name in names if tag(name) not in ("", "(no genres listed)"))
 
 
@@ -99,6 +99,12 @@ def imdb_id(cell: str) -> int:
 
 def tmdb_id(cell: str) -> int:
     return _optional_number(cell, "a TMDB id such as 862")
+
+
+def flag(cell: str) -> bool:
+    if cell.lower() not in ("", "0", "no", "false", "1", "yes", "true"):
+        raise BadCell("is neither 1 nor 0")
+    return cell.lower() in ("1", "yes", "true")
 
 
 def url(cell: str) -> str:
@@ -124,5 +130,5 @@ def _within(cell: str, limit: int) -> str:
     return cell
 
 
-def _tidy(cell: str) -> str:
+def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.split()))

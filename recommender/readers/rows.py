@@ -21,6 +21,7 @@ class ItemFile:
     name: str
     ids: Ids
     key: str = "movieId"  # the column by which other tables name an item
+    tag: Callable[[str], str] = cells.tag
 
     @classmethod
     def of(cls, table: Table) -> "ItemFile":
@@ -53,12 +54,12 @@ class ItemFile:
 
     def keywords(self, table: Table) -> KeywordRows:
         _drop_empty_tags(table)
-        return KeywordRows(self.positions(table[self.key]), table["tag"].parse(cells.tag))
+        return KeywordRows(self.positions(table[self.key]), table["tag"].parse(self.tag))
 
     def taggings(self, table: Table) -> TaggingRows:
         _drop_empty_tags(table)
         users, items = table["userId"].parse(cells.identifier), self.positions(table[self.key])
-        return TaggingRows(users, items, table["tag"].parse(cells.tag), row_times(table))
+        return TaggingRows(users, items, table["tag"].parse(self.tag), row_times(table))
 
 
 def _drop_empty_tags(table: Table) -> None:

@@ -3,7 +3,7 @@
 import logging
 import time
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 from django.core.files import File
 from django.db import OperationalError, transaction
@@ -22,6 +22,7 @@ from survey.services.locks import exclusive
 # Kind -> function(job, progress) returning the result as JSON. Each must be safe to run again after a crash.
 HANDLERS: dict[str, str] = {
     "import_ratings": "survey.services.rating_imports.reading.run_job",
+    "export_data": "survey.services.data_export.run_job",
     "fetch_posters": "survey.services.tmdb.run_job",
 }
 MOST_ATTEMPTS = 3
@@ -41,6 +42,14 @@ def start(
     job.save()
     _announce(job)
     return job
+
+
+def attach(job: Job, name: str, contents: IO[bytes]) -> None:
+    """Keep what a job made as its file, which goes when the job does."""
+    job.upload.delete(save=False)  # from an interrupted attempt
+    job.upload.save(name, File(contents), save=False)
+    if not Job.objects.filter(pk=job.pk).update(upload=job.upload.name, upload_name=name):
+        job.upload.delete(save=False)
 
 
 def retry(job: Job) -> None:

@@ -3,7 +3,7 @@ from typing import Any
 
 from recommender.commands import evaluate
 from survey.management.base import SiteCommand
-from survey.services.site_data import read_site
+from survey.services.data_export import read_shareable
 
 
 class Command(SiteCommand):
@@ -16,4 +16,4 @@ class Command(SiteCommand):
         if options["path"]:
             evaluate.run(Namespace(**options))
         else:
-            evaluate.run_on(lambda progress: read_site(), "this site", Namespace(**options))
+            evaluate.run_on(read_shareable, "this site", Namespace(**options))

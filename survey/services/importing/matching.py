@@ -56,7 +56,11 @@ def _differ(film: Item, item: Item) -> bool:
 def _describe(catalogue: Catalogue) -> list[Item]:
     films, imdb_numbers = [], set()
     for position, source_title in enumerate(catalogue.titles):
-        title, others = titles.display_titles(source_title)
+        title, others = (
+            (source_title, catalogue.other_titles[position])
+            if catalogue.other_titles
+            else titles.display_titles(source_title)
+        )
         number = int(catalogue.imdb_ids[position])
         film = Item(
             title=title,
@@ -67,6 +71,7 @@ def _describe(catalogue: Catalogue) -> list[Item]:
             tmdb_id=int(catalogue.tmdb_ids[position]) or None,
             page_url=catalogue.page_urls[position],
             image_url=catalogue.image_urls[position],
+            retired=bool(catalogue.retired and catalogue.retired[position]),
         )
         film.fold_titles()
         imdb_numbers.add(number)
