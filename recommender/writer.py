@@ -1,7 +1,6 @@
 """Writing a data set in our own layout, which `read_dataset` reads back unchanged."""
 
 import csv
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -39,21 +38,27 @@ def write_movielens(data: Dataset, folder: Path, progress: Progress = silent) ->
 
 
 def require_empty(folder: Path) -> None:
-    if os.path.exists(folder) and not os.path.isdir(folder):
-        raise InputError(f"{folder} is a file. Name a new or empty folder.")
-    if any(folder.glob("*")):
-        raise InputError(f"{folder} is not empty. Name a new or empty folder.")
+    with _naming_faults(folder):
+        if folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Name a new or empty folder.")
+
+
+@contextmanager
+def _naming_faults(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {folder}: {error.strerror or error}.") from error
 
 
 @contextmanager
 def _filling(folder: Path) -> Iterator[None]:
     require_empty(folder)
-    is_new = not os.path.exists(folder)
+    is_new = not folder.exists()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        yield
-    except OSError as error:
-        raise InputError(f"Cannot write {folder}: {error.strerror or error}.") from error
+        with _naming_faults(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            yield
     finally:
         if is_new:
             with suppress(OSError):

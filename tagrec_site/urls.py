@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 urlpatterns = [
+    path("admin/site/", include("survey.admin.dashboard.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("survey.api.urls")),
     path("", include("survey.views.urls")),

@@ -10,7 +10,17 @@ from django.db import connection, transaction
 from django.db.models import Exists, F, Model, OuterRef, QuerySet
 from django.db.models.functions import Greatest
 
-from survey.models import SiteState, StoredList, StoredModel, StoredPatterns, Tag, TaggedItem, Tagging, User
+from survey.models import (
+    Job,
+    SiteState,
+    StoredList,
+    StoredModel,
+    StoredPatterns,
+    Tag,
+    TaggedItem,
+    Tagging,
+    User,
+)
 from survey.services import bulk, changes, snapshots, tags
 from survey.services.locks import exclusive
 from survey.services.snapshot_files import remove_all_but
@@ -27,6 +37,7 @@ def erase(users: QuerySet[User]) -> None:
     for turn in bulk.turns(len(theirs), bulk.IN_VALUES):
         Session.objects.filter(pk__in=theirs[turn]).delete()
     users.delete()
+    Job.objects.filter(kind="export_data").delete()  # the stored zip holds their ratings
     changes.catalogue_changed(at_once=False)
     transaction.on_commit(_replace_what_was_computed, robust=True)
 

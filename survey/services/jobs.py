@@ -23,6 +23,11 @@ from survey.services.locks import exclusive
 HANDLERS: dict[str, str] = {
     "import_ratings": "survey.services.rating_imports.reading.run_job",
     "export_data": "survey.services.data_export.run_job",
+    "rebuild": "survey.services.site_jobs.rebuild",
+    "choose_algorithm": "survey.services.site_jobs.choose_algorithm",
+    "evaluate": "survey.services.site_jobs.run_evaluation",
+    "mail_invitations": "survey.services.mailing.send_invitations",
+    "mail_reminders": "survey.services.mailing.send_reminders",
     "fetch_posters": "survey.services.tmdb.run_job",
 }
 MOST_ATTEMPTS = 3

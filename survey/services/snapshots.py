@@ -7,11 +7,13 @@ from datetime import timedelta
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from recommender.algorithms.enriched import Enriched
 from recommender.dataset import Dataset, positions
+from recommender.errors import InputError
 from recommender.progress import Progress, silent
-from survey.models import Item, SiteState
+from survey.models import Item, Job, SiteState
 from survey.services import bulk, site_data
 from survey.services.locks import exclusive
 from survey.services.snapshot_files import Snapshot, remove_all_but
@@ -95,7 +97,12 @@ def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = Fa
     snapshot = Snapshot.create(state.snapshot + 1, data, state.parameters, None if tune else state.tunings)
     for done, name in enumerate(names, 1):
         progress("Building the snapshot", done, len(names) + 1)
-        snapshot.model(name)
+        try:
+            snapshot.model(name)
+        except (InputError, MemoryError, ArithmeticError, ValueError) as error:
+            if not _undo_choice(state, name, error):
+                raise
+            return _build(state, progress, may_tune=may_tune)
     seconds = time.monotonic() - began
     if tune:
         tunings = {name: found for name in names if (found := snapshot.model(name).tuning)}
@@ -115,6 +122,30 @@ def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = Fa
     progress("Building the snapshot", len(names) + 1, len(names) + 1)
     _mapped = snapshot
     return snapshot
+
+
+def _undo_choice(state: SiteState, name: str, error: Exception) -> bool:
+    """Drop an admin's settings that the data has outgrown, leaving a failed job. False if there were none."""
+    was_default = name == state.chosen_algorithm
+    if not (was_default or name in state.parameters):
+        return False
+    Job.objects.create(
+        kind="choose_algorithm",
+        arguments={
+            "algorithm": name,
+            "parameters": state.parameters.pop(name, {}),
+            "make_default": was_default,
+        },
+        status=Job.Status.FAILED,
+        error=_("%(name)s could no longer be fitted, so the site went back to its defaults: %(cause)s")
+        % {"name": name, "cause": str(error) or type(error).__name__},
+        finished=timezone.now(),
+    )
+    SiteState.change(
+        chosen_algorithm="" if was_default else state.chosen_algorithm, parameters=state.parameters
+    )
+    state.refresh_from_db()
+    return True
 
 
 def _is_due_for_tuning(state: SiteState, ratings: int) -> bool:

@@ -1,0 +1,1 @@
+"""The superuser's tools beside the admin index."""

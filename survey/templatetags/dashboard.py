@@ -1,0 +1,77 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+from django.utils import timezone
+from django.utils.formats import date_format, number_format
+from django.utils.translation import gettext_lazy as _
+
+from recommender import registry
+from survey.models import Item, Job, SiteState, User
+from survey.services import site_figures
+from survey.templatetags.jobs import WORKER_SILENCE
+
+register = template.Library()
+
+JOBS_SHOWN = 5
+JOB_NAMES = {
+    "rebuild": _("Rebuild"),
+    "choose_algorithm": _("Change of algorithm"),
+    "evaluate": _("Evaluation"),
+    "export_data": _("Export"),
+}
+PERIODS = {
+    "day": (_("Ratings a day"), "j M Y"),
+    "month": (_("Ratings a month"), "M Y"),
+    "year": (_("Ratings a year"), "Y"),
+}
+LEAST_BAR = 1.5  # per cent, so that one rating still shows
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    count: int
+    height: float
+
+
+@register.filter
+def job_name(job: Job) -> str:
+    return str(JOB_NAMES.get(job.kind, job.kind.replace("_", " ").capitalize()))
+
+
+@register.filter
+def grouped(number: int) -> str:
+    return number_format(number, force_grouping=True)
+
+
+@register.inclusion_tag("admin/dashboard/overview.html", takes_context=True)
+def site_overview(context: template.Context) -> dict[str, Any]:
+    """For superusers only."""
+    state = SiteState.load()
+    seen = state.worker_seen_at
+    failed = Job.objects.filter(status=Job.Status.FAILED)
+    return {
+        "csrf_token": context.get("csrf_token"),
+        "state": state,
+        "figures": site_figures.figures(state),
+        "has_films": Item.objects.exists(),
+        "has_people": User.objects.filter(source=None, is_superuser=False).exists(),
+        "worker_is_alive": seen is not None and timezone.now() - seen < WORKER_SILENCE,
+        "algorithm": registry.find(state.default_algorithm).name,
+        "parameters": state.parameters.get(state.default_algorithm, {}),
+        "failed": failed[:JOBS_SHOWN],
+        "failures": failed.count(),
+        "jobs": Job.objects.exclude(status=Job.Status.FAILED)[:JOBS_SHOWN],
+    }
+
+
+@register.inclusion_tag("admin/dashboard/chart.html")
+def ratings_chart(history: site_figures.History) -> dict[str, Any]:
+    title, spelling = PERIODS[history.unit]
+    most = max((count for _start, count in history.periods), default=0)
+    bars = [
+        Bar(date_format(start, spelling), count, max(round(100 * count / most, 1), LEAST_BAR) if count else 0)
+        for start, count in history.periods
+    ]
+    return {"title": title, "bars": bars, "most": most, "left_out": history.left_out}
