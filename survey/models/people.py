@@ -21,7 +21,9 @@ class RaterSource(models.Model):
 
 class User(AbstractUser):
     # Services and workers advance these with UPDATE; saving an instance must not wind them back.
-    COUNTERS = frozenset({"version", "built_version", "built_snapshot", "last_run", "last_active"})
+    COUNTERS = frozenset(
+        {"version", "built_version", "built_snapshot", "last_run", "last_active", "reminded", "active_study"}
+    )
 
     pseudonym = models.CharField(max_length=60, default=new_pseudonym, editable=False)
     public_name = models.CharField(max_length=60, blank=True, db_default="", default="")
@@ -31,6 +33,11 @@ class User(AbstractUser):
     built_snapshot = models.BigIntegerField(default=0, editable=False)
     last_run = models.DateTimeField(_("models last built"), null=True, editable=False)
     last_active = models.DateTimeField(null=True, editable=False)
+    # The study that they are part-way through. Here, so that asking costs no query.
+    active_study = models.ForeignKey(
+        "Study", models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
+    )
+    reminded = models.DateTimeField(_("last reminded by mail"), null=True, editable=False)
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if not self._state.adding and kwargs.get("update_fields") is None:

@@ -1,0 +1,93 @@
+"""What a study's owner does: fixing its films, opening it, and its join link."""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from recommender import registry
+from recommender.errors import InputError
+from survey.models import Genre, GenredItem, Item, Study, StudyFilm
+from survey.models.studies import new_secret
+
+
+def check_arms(design: str, algorithms: list[str]) -> None:
+    for name in algorithms:
+        registry.find(name)
+    if design == Study.Design.SIDE_BY_SIDE and len(algorithms) != 2:
+        raise InputError(_("Side-by-side lists need exactly two algorithms."))
+    if not algorithms:
+        raise InputError(_("Choose at least one algorithm."))
+
+
+def select_films(
+    subset: str, most_rated: int, genres: Iterable[Genre], chosen: Iterable[Item], needed: int
+) -> list[int]:
+    """Ids, the most rated first. Counted afresh, because `rating_count` waits for a snapshot."""
+    films = Item.objects.filter(retired=False)
+    if subset == Study.Subset.GENRES:
+        films = films.filter(pk__in=GenredItem.objects.filter(genre__in=genres).values("item"))
+    elif subset == Study.Subset.FILMS:
+        films = films.filter(pk__in=[item.pk for item in chosen])
+    ranked = films.values("pk").alias(raters=Count("ratings")).order_by("-raters", "pk")
+    ids = list(
+        ranked.values_list("pk", flat=True)[: most_rated if subset == Study.Subset.MOST_RATED else None]
+    )
+    if len(ids) < needed:
+        raise InputError(
+            _("The minimum of ratings and one list need %(needed)d films, but this subset has %(found)d.")
+            % {"needed": needed, "found": len(ids)}
+        )
+    return ids
+
+
+@transaction.atomic
+def fix_films(study: Study) -> None:
+    """Does nothing once someone has joined."""
+    if locked(study).first_joined:
+        return
+    needed = study.minimum_ratings + study.list_length
+    ids = select_films(study.subset, study.most_rated, study.genres.all(), study.chosen_films.all(), needed)
+    study.films.all().delete()
+    StudyFilm.objects.bulk_create([StudyFilm(study=study, item_id=pk) for pk in ids], batch_size=2000)
+
+
+def locked(study: Study) -> Study:
+    """The study as it is now. Joins and changes of design queue behind this lock."""
+    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+
+
+@transaction.atomic
+def open_study(study: Study) -> None:
+    check_arms(study.design, study.algorithms)
+    fix_films(study)
+    _set(study, is_open=True)
+
+
+def close(study: Study) -> None:
+    """Nobody else can join. Those who have may finish."""
+    _set(study, is_open=False)
+
+
+def renew_link(study: Study) -> None:
+    _set(study, secret=new_secret())
+
+
+def revoke_link(study: Study) -> None:
+    _set(study, secret="")
+
+
+def join_path(study: Study) -> str:
+    return reverse("study-join", args=[study.secret]) if study.secret else ""
+
+
+def join_link(study: Study) -> str:
+    return settings.SITE_URL + join_path(study) if study.secret else ""
+
+
+def _set(study: Study, **values: object) -> None:
+    Study.objects.filter(pk=study.pk).update(**values)
+    study.refresh_from_db(fields=list(values))
