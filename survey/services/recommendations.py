@@ -37,9 +37,9 @@ class Recommendations:
     def __init__(self, user: User, algorithm: str = "", only: Filter | None = None) -> None:
         self.only = only or None
         self.user, self.state = user, SiteState.load()
+        self.snapshot = snapshots.current(self.state)  # first: a build may undo the choice of algorithm
         self.algorithm = algorithm or self.state.default_algorithm
         self.model_type = registry.find(self.algorithm)
-        self.snapshot = snapshots.current(self.state)
         self.entries = _rankings.get(self.stamp, self._rank)
 
     @property

@@ -1,12 +1,13 @@
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
 from django.utils import timezone
 from django.utils.formats import date_format, number_format
+from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
-from recommender import registry
 from survey.models import Item, Job, SiteState, User
 from survey.services import site_figures
 from survey.templatetags.jobs import WORKER_SILENCE
@@ -41,6 +42,12 @@ def job_name(job: Job) -> str:
 
 
 @register.filter
+def age(moment: datetime) -> str:
+    is_recent = timezone.now() - moment < timedelta(minutes=1)
+    return str(_("under a minute")) if is_recent else timesince(moment, depth=1)
+
+
+@register.filter
 def grouped(number: int) -> str:
     return number_format(number, force_grouping=True)
 
@@ -58,7 +65,7 @@ def site_overview(context: template.Context) -> dict[str, Any]:
         "has_films": Item.objects.exists(),
         "has_people": User.objects.filter(source=None, is_superuser=False).exists(),
         "worker_is_alive": seen is not None and timezone.now() - seen < WORKER_SILENCE,
-        "algorithm": registry.find(state.default_algorithm).name,
+        "algorithm": state.default_algorithm,
         "parameters": state.parameters.get(state.default_algorithm, {}),
         "failed": failed[:JOBS_SHOWN],
         "failures": failed.count(),
