@@ -52,8 +52,8 @@ RATINGS = {
 
 
 @contextmanager
-def demo() -> Iterator[tuple[str, str]]:
-    """A running demo's address, and the password of its rater."""
+def demo() -> Iterator[tuple[str, dict[str, str]]]:
+    """A running demo's address, and its passwords by username."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, str(DOCS.parent / "manage.py"), "demo", "--port", "0"]
         env = os.environ | {"TAGREC_DATA_DIR": folder, "PYTHONUNBUFFERED": "1"}
@@ -62,12 +62,21 @@ def demo() -> Iterator[tuple[str, str]]:
                 printed = ""
                 for line in server.stdout or ():
                     printed += line
-                    if found := re.search(r"(http://\S+).*username demo +password (\S+)", printed, re.DOTALL):
-                        yield found[1], found[2]
+                    passwords = dict(re.findall(r"username (\S+) +password (\S+)", printed))
+                    if (address := re.search(r"http://[^\s/]+", printed)) and len(passwords) == 2:
+                        yield address[0], passwords
                         return
                 sys.exit(f"The demo did not start:\n{printed}")
             finally:
                 server.terminate()
+
+
+def log_in(page: Page, username: str, passwords: dict[str, str]) -> None:
+    page.goto("/films/")
+    page.get_by_label("Username").fill(username)
+    page.get_by_label("Password").fill(passwords[username])
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("**/films/")
 
 
 def rate_films(page: Page, ratings: list[tuple[str, int]]) -> None:
@@ -85,14 +94,10 @@ def shoot(page: Page, path: str, name: str) -> None:
 
 
 def main() -> None:
-    with demo() as (address, password), sync_playwright() as playwright:
+    with demo() as (address, passwords), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         page = browser.new_page(base_url=address, viewport={"width": 1280, "height": 810})
-        page.goto("/films/")
-        page.get_by_label("Username").fill("demo")
-        page.get_by_label("Password").fill(password)
-        page.get_by_role("button", name="Log in").click()
-        page.wait_for_url("**/films/")
+        log_in(page, "demo", passwords)
         ratings = list(RATINGS.items())
         rate_films(page, ratings[:PART_WAY])
         shoot(page, "/start/", "start.png")
@@ -105,6 +110,9 @@ def main() -> None:
             shoot(page, path, name)
         page.emulate_media(color_scheme="dark")
         shoot(page, "/films/?genre=sci-fi", "survey.png")
+        desk = browser.new_page(base_url=address, viewport={"width": 1280, "height": 960})
+        log_in(desk, "admin", passwords)
+        shoot(desk, "/admin/", "dashboard.png")
 
 
 if __name__ == "__main__":
