@@ -62,6 +62,14 @@ class AccountExport(Endpoint):
         return FileResponse(personal_export.everything(self.rater), as_attachment=True, filename="tagrec.zip")
 
 
+class LetterboxdExport(Endpoint):
+    @extend_schema(responses={(200, kind): OpenApiTypes.BINARY for kind in ("text/csv", "application/zip")})
+    def get(self, request: Request) -> FileResponse:
+        """Your films as Letterboxd imports them: a CSV file, or a zip of several."""
+        name, file = personal_export.for_letterboxd(self.rater)
+        return FileResponse(file, as_attachment=True, filename=name)
+
+
 class TokenList(ListAPIView, Endpoint):
     """Your tokens, without their secrets."""
 

@@ -14,8 +14,8 @@ class Endpoint(GenericAPIView):
     def query(self, shape: type[Serializer]) -> dict[str, Any]:
         return _validated(shape(data=self.request.query_params))
 
-    def body(self, shape: type[Serializer]) -> dict[str, Any]:
-        return _validated(shape(data=self.request.data))
+    def body(self, shape: type[Serializer], **options: Any) -> dict[str, Any]:
+        return _validated(shape(data=self.request.data, **options))
 
 
 def _validated(serializer: Serializer) -> dict[str, Any]:

@@ -7,9 +7,14 @@ from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
 
 from survey.api.base import Endpoint
-from survey.models import Genre, Item
+from survey.api.fields import GenreField
+from survey.models import Item
 from survey.models.catalogue import TAG_LENGTH
 from survey.services import browse, film_insights, tags
+
+
+def image_url(item: Item) -> str:
+    return settings.SITE_URL + item.poster_url if item.upload_digest else item.poster_url
 
 
 class ItemSerializer(serializers.ModelSerializer):
@@ -22,7 +27,7 @@ class ItemSerializer(serializers.ModelSerializer):
         fields = ["id", "title", "year", "imdb_id", "link", "image_url"]
 
     def get_image_url(self, item: Item) -> str:
-        return settings.SITE_URL + item.poster_url if item.upload_digest else item.poster_url
+        return image_url(item)
 
 
 class ItemDetailSerializer(ItemSerializer):
@@ -38,7 +43,7 @@ class ItemDetailSerializer(ItemSerializer):
 
 class ItemQuery(serializers.Serializer):
     q = serializers.CharField(source="query", required=False, allow_blank=True, max_length=500)
-    genre = serializers.SlugRelatedField("tag", queryset=Genre.objects.all(), required=False)
+    genre = GenreField()
     tag = serializers.ListField(
         source="tags",
         child=serializers.CharField(max_length=TAG_LENGTH),

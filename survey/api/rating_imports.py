@@ -8,10 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.api.base import Endpoint
+from survey.api.fields import IdField
 from survey.models import ImportRow, RatingImport
 from survey.services import rating_imports
-
-LARGEST_ID = 2**63 - 1
 
 
 class RatingImportSerializer(serializers.Serializer):
@@ -42,8 +41,8 @@ class RowQuery(serializers.Serializer):
 
 
 class ImportChoiceSerializer(serializers.Serializer):
-    row = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
-    item = serializers.IntegerField(min_value=1, max_value=LARGEST_ID, allow_null=True)
+    row = IdField()
+    item = IdField(allow_null=True)
 
 
 class ImportChoicesSerializer(serializers.Serializer):
@@ -64,6 +63,7 @@ class ImportList(ListAPIView, ImportEndpoint):
     """Your imports, the latest first."""
 
     parser_classes = [MultiPartParser]
+    queryset = RatingImport.objects.none()
 
     def get_queryset(self) -> QuerySet[RatingImport]:
         return self.rater.rating_imports.select_related("job")

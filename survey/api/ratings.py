@@ -2,25 +2,20 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.api.base import Endpoint
+from survey.api.fields import IdField, ImdbIdField, StarsField
 from survey.models import Item, Rating
-from survey.models.ratings import STARS
-from survey.services import ratings
+from survey.models.ratings import unix_now
+from survey.services import browse, rating_lists, ratings
 
-
-class StarsField(serializers.FloatField):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(min_value=STARS[0], max_value=STARS[-1], help_text="In halves.", **kwargs)
-
-    def to_internal_value(self, data: Any) -> float:
-        if isinstance(data, bool) or (stars := super().to_internal_value(data)) not in STARS:
-            raise serializers.ValidationError("Stars run from 0.5 to 5, in halves.")
-        return stars
+CLOCK_SLACK_SECONDS = 24 * 3600
 
 
 class RatingSerializer(serializers.Serializer):
@@ -29,13 +24,72 @@ class RatingSerializer(serializers.Serializer):
     rated_at = serializers.DateTimeField(source="when", read_only=True, allow_null=True)
 
 
-class RatingList(ListAPIView, Endpoint):
-    """Your ratings, the latest first."""
+class GivenRatingSerializer(serializers.Serializer):
+    item = IdField(required=False)
+    imdb_id = ImdbIdField(required=False, help_text="Instead of `item`.")
+    stars = StarsField()
+    rated_at = serializers.DateTimeField(
+        required=False, allow_null=True, help_text="Default: now. Null if unknown."
+    )
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("item" in attrs) == ("imdb_id" in attrs):
+            raise serializers.ValidationError("Name the film by either item or imdb_id.")
+        if "rated_at" in attrs:
+            seconds, now = int(attrs["rated_at"].timestamp()) if attrs["rated_at"] else 0, unix_now()
+            if not 0 <= seconds <= now + CLOCK_SLACK_SECONDS:
+                raise serializers.ValidationError({"rated_at": "Give a time between 1970 and now."})
+            attrs["timestamp"] = min(seconds, now)
+        return attrs
+
+
+class GivenRatingsSerializer(serializers.Serializer):
+    ratings = serializers.ListField(child=GivenRatingSerializer(), max_length=rating_lists.MOST_RATINGS)
+
+    def to_internal_value(self, data: Any) -> Any:
+        # DRF would check each entry before it checks how many there are.
+        entries = data.get("ratings") if isinstance(data, dict) else None
+        if isinstance(entries, list) and len(entries) > rating_lists.MOST_RATINGS:
+            words = f"Send at most {rating_lists.MOST_RATINGS:,} in one request."
+            raise serializers.ValidationError({"ratings": [words]})
+        return super().to_internal_value(data)
+
+    def validate_ratings(self, entries: list[dict[str, Any]]) -> rating_lists.RatingList:
+        try:
+            return rating_lists.resolve(entries)
+        except rating_lists.BadEntries as error:
+            raise serializers.ValidationError({str(at): why for at, why in error.by_index.items()}) from None
+
+
+class SavedSerializer(serializers.Serializer):
+    saved = serializers.IntegerField()
+
+
+class ShelfQuery(serializers.Serializer):
+    q = serializers.CharField(source="query", default="", allow_blank=True, max_length=500)
+    order = serializers.ChoiceField(
+        [sign + name for name in browse.SHELF_ORDERS for sign in ("", "-")], default="-date"
+    )
+
+
+class RatingList(ListAPIView, Endpoint):
     serializer_class = RatingSerializer
+    parser_classes = [JSONParser]
 
     def get_queryset(self) -> QuerySet[Rating]:
-        return self.rater.ratings.order_by("-timestamp", "-pk")
+        return browse.shelf(self.rater.ratings.all(), **self.query(ShelfQuery)).prefetch_related(None)
+
+    @extend_schema(parameters=[ShelfQuery])
+    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
+        """Your ratings, the latest first unless `order` says otherwise."""
+        return self.list(request)
+
+    @extend_schema(request=GivenRatingsSerializer, responses=SavedSerializer)
+    def post(self, request: Request) -> Response:
+        """Rate up to 20,000 films. If any entry is wrong, none is saved."""
+        given = self.body(GivenRatingsSerializer)["ratings"]
+        rating_lists.store(self.rater, given)
+        return Response({"saved": len(given.item_ids)})
 
 
 class RatingDetail(Endpoint):

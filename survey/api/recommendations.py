@@ -3,15 +3,19 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from recommender.steering import Filter
 from survey.api.base import Endpoint
-from survey.api.items import ItemSerializer
-from survey.models import Genre, Item
+from survey.api.fields import GenreField
+from survey.api.items import ItemSerializer, image_url
+from survey.api.ratings import GivenRatingsSerializer
+from survey.models import Item
 from survey.models.catalogue import YEARS
 from survey.services import film_insights
+from survey.services.rating_lists import GuestRecommendations
 from survey.services.recommendations import Recommendation, Recommendations
 
 
@@ -32,27 +36,49 @@ class RecommendationSerializer(serializers.Serializer):
 
 class RecommendationQuery(serializers.Serializer):
     algorithm = serializers.CharField(required=False, allow_blank=True, help_text="Default: the site's.")
-    genre = serializers.SlugRelatedField("tag", queryset=Genre.objects.all(), required=False)
+    genre = GenreField()
     year_from = serializers.IntegerField(required=False, min_value=YEARS[0], max_value=YEARS[-1])
     year_to = serializers.IntegerField(required=False, min_value=YEARS[0], max_value=YEARS[-1])
+
+
+class GuestSerializer(GivenRatingsSerializer, RecommendationQuery):
+    """The filters may come here or in the query."""
+
+
+def _filter(asked: dict[str, Any]) -> Filter:
+    return Filter(
+        asked["genre"].tag if asked.get("genre") else "", asked.get("year_from"), asked.get("year_to")
+    )
 
 
 def represent(recommendation: Recommendation) -> dict[str, Any]:
     """What RecommendationSerializer describes. Going through it would cost more than scoring does."""
     item = {name: getattr(recommendation.item, name) for name in ItemSerializer.Meta.fields}
+    item["image_url"] = image_url(recommendation.item)
     return vars(recommendation) | {"item": item, "reasons": list(map(vars, recommendation.reasons))}
 
 
 class RecommendationList(Endpoint):
     serializer_class = RecommendationSerializer
+    parser_classes = [JSONParser]
 
     @extend_schema(parameters=[RecommendationQuery], responses=RecommendationSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Your top 100 of the films that pass the filters, each with the reasons for its score."""
         asked = self.query(RecommendationQuery)
-        genre = asked["genre"].tag if asked.get("genre") else ""
-        only = Filter(genre, asked.get("year_from"), asked.get("year_to"))
+        only = _filter(asked)
         ranked: Any = Recommendations(self.rater, asked.get("algorithm", ""), only)
+        return self.get_paginated_response(list(map(represent, self.paginate_queryset(ranked) or [])))
+
+    @extend_schema(
+        parameters=[RecommendationQuery],
+        request=GuestSerializer,
+        responses=RecommendationSerializer(many=True),
+    )
+    def post(self, request: Request) -> Response:
+        """The top 100 for someone with just these ratings. Nothing is stored, and yours play no part."""
+        asked = self.query(RecommendationQuery) | self.body(GuestSerializer)
+        ranked: Any = GuestRecommendations(asked["ratings"], asked.get("algorithm", ""), _filter(asked))
         return self.get_paginated_response(list(map(represent, self.paginate_queryset(ranked) or [])))
 
 

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.api.base import Endpoint
+from survey.api.fields import IdField
 from survey.models import Item, Tag, Tagging
 from survey.services import tags
 
@@ -27,7 +28,7 @@ class TaggingSerializer(serializers.Serializer):
 
 
 class TaggingQuery(serializers.Serializer):
-    item = serializers.IntegerField(source="item__pk", required=False, min_value=0, max_value=2**63 - 1)
+    item = IdField(source="item__pk", required=False)
 
 
 @extend_schema(parameters=[TagQuery])

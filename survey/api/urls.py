@@ -1,13 +1,14 @@
-from django.urls import path
-from drf_spectacular.views import SpectacularAPIView
+from django.urls import include, path
 
 from survey.api import (
     account,
+    facts,
     items,
     model,
     rating_imports,
     ratings,
     recommendations,
+    schema,
     start,
     steering,
     tags,
@@ -25,6 +26,9 @@ urlpatterns = [
     path("watchlist/", watchlist.EntryList.as_view(), name="watchlist"),
     path("watchlist/<int:item_id>/", watchlist.EntryDetail.as_view(), name="watchlist-entry"),
     path("tags/", tags.TagList.as_view(), name="tags"),
+    path("tags/facts/", facts.TagFacts.as_view(), name="tag-facts"),
+    path("genres/", facts.GenreList.as_view(), name="genres"),
+    path("algorithms/", facts.AlgorithmList.as_view(), name="algorithms"),
     path("taggings/", tags.TaggingList.as_view(), name="taggings"),
     path("taggings/<int:pk>/", tags.TaggingDetail.as_view(), name="tagging"),
     path("recommendations/", recommendations.RecommendationList.as_view(), name="recommendations"),
@@ -37,6 +41,7 @@ urlpatterns = [
     path("model/", model.ModelDetail.as_view(), name="model"),
     path("account/", account.AccountDetail.as_view(), name="account"),
     path("account/export/", account.AccountExport.as_view(), name="account-export"),
+    path("account/export/letterboxd/", account.LetterboxdExport.as_view(), name="account-letterboxd"),
     path("account/delete/", account.AccountDeletion.as_view(), name="account-delete"),
     path("tokens/", account.TokenList.as_view(), name="tokens"),
     path("tokens/<int:pk>/", account.TokenDetail.as_view(), name="token"),
@@ -46,5 +51,7 @@ urlpatterns = [
     path("imports/<int:pk>/choices/", rating_imports.Choices.as_view(), name="import-choices"),
     path("imports/<int:pk>/apply/", rating_imports.Apply.as_view(), name="import-apply"),
     path("imports/<int:pk>/undo/", rating_imports.Undo.as_view(), name="import-undo"),
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("staff/", include("survey.api.staff.urls")),
+    path("schema/", schema.Schema.as_view(), name="schema"),
+    path("docs/", schema.docs, name="docs"),
 ]

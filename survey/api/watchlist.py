@@ -8,8 +8,9 @@ from rest_framework.response import Response
 
 from survey.api.base import Endpoint
 from survey.api.items import ItemSerializer
+from survey.api.ratings import ShelfQuery
 from survey.models import Item, Watchlist
-from survey.services import watchlist
+from survey.services import browse, watchlist
 
 
 class WatchlistEntrySerializer(serializers.Serializer):
@@ -17,13 +18,18 @@ class WatchlistEntrySerializer(serializers.Serializer):
     added_at = serializers.DateTimeField(source="when", read_only=True, allow_null=True)
 
 
+class WatchlistQuery(ShelfQuery):
+    order = serializers.ChoiceField(["date", "-date", "title", "-title", "year", "-year"], default="-date")
+
+
+@extend_schema(parameters=[WatchlistQuery])
 class EntryList(ListAPIView, Endpoint):
     """The films that you mean to watch, the latest first."""
 
     serializer_class = WatchlistEntrySerializer
 
     def get_queryset(self) -> QuerySet[Watchlist]:
-        return watchlist.entries(self.rater).select_related("item")
+        return browse.shelf(watchlist.entries(self.rater), **self.query(WatchlistQuery))
 
 
 class EntryDetail(Endpoint):

@@ -1,0 +1,94 @@
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListCreateAPIView, RetrieveUpdateDestroyAPIView
+from rest_framework.permissions import IsAdminUser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from survey.api.fields import IdField, ImdbIdField
+from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, Search
+from survey.models import Item
+from survey.models.catalogue import TAG_LENGTH
+from survey.services import browse, catalogue, changes, film_editing
+
+MOST_NAMES = 900
+
+
+class Names(serializers.ListField):
+    child = serializers.CharField(max_length=TAG_LENGTH)
+
+    def to_representation(self, related: Any) -> list[str]:
+        return [label.name for label in related.all()]
+
+
+class FilmSerializer(serializers.ModelSerializer):
+    imdb_id = ImdbIdField(source="imdb_number", required=False, allow_null=True)
+    tmdb_id = IdField(required=False, allow_null=True)
+    genres = Names(required=False, max_length=MOST_NAMES, help_text="By name. New ones are created.")
+    tags = Names(required=False, max_length=MOST_NAMES, help_text="Keywords, by name, as `genres`.")
+
+    class Meta:
+        model = Item
+        fields = ["id", "title", "other_titles", "year", "imdb_id", "tmdb_id", "page_url", "image_url"]
+        fields += ["retired", "genres", "tags", "rating_count"]
+
+    def validate_image_url(self, address: str) -> str:
+        if address.lower().startswith("http:") and address != getattr(self.instance, "image_url", ""):
+            raise serializers.ValidationError("An http:// image would not load. Give an https:// address.")
+        return address
+
+    def create(self, given: dict[str, Any]) -> Item:
+        return self.update(Item(), given)
+
+    def update(self, item: Item, given: dict[str, Any]) -> Item:
+        genres, tags = given.pop("genres", None), given.pop("tags", None)
+        for name, value in given.items():
+            setattr(item, name, value)
+        return film_editing.save(item, genres, tags)
+
+
+class FilmEndpoint(CatalogueEndpoint):
+    serializer_class = FilmSerializer
+    queryset = Item.objects.prefetch_related("genres", "tags").order_by("pk")
+
+
+class FilmList(ListCreateAPIView, FilmEndpoint):
+    def filter_queryset(self, films: QuerySet[Any]) -> QuerySet[Any]:
+        return browse.matching(films, self.query(Search)["q"])
+
+    @extend_schema(parameters=[Search])
+    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
+        """Every film, retired ones included. For editors and admins."""
+        return self.list(request)
+
+    def post(self, request: Request, *args: object, **kwargs: object) -> Response:
+        """Add a film."""
+        return self.create(request)
+
+
+class FilmDetail(RetrieveUpdateDestroyAPIView, FilmEndpoint):
+    """One film. A rated one cannot be deleted: set `retired` instead."""
+
+    http_method_names = ["get", "patch", "delete", "head", "options"]
+
+    @transaction.atomic
+    def perform_destroy(self, item: Item) -> None:
+        list(Item.objects.select_for_update().filter(pk=item.pk))  # so that no rating arrives meanwhile
+        catalogue.check_deletable([item])
+        self.protect(item.taggings.all(), "Retire the film instead.")
+        item.delete()
+        changes.catalogue_changed()
+
+
+class FilmMerge(FilmEndpoint):
+    permission_classes = [IsAdminUser, MayMerge]
+
+    @extend_schema(request=MergeSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Merge duplicates into this film, which takes their ratings and tags."""
+        catalogue.merge_films(self.get_object(), self.others())
+        return Response(FilmSerializer(self.get_object()).data)
