@@ -10,7 +10,9 @@ class SurveyConfig(AppConfig):
 
     def ready(self) -> None:
         from survey.models import derived
+        from survey.services import roles
 
         pre_migrate.connect(derived.drop_views, sender=self)
         post_migrate.connect(derived.create_views, sender=self)
+        post_migrate.connect(roles.create_editors_group, sender=self)
         import_module("survey.tasks")  # it listens for changes

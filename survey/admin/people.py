@@ -1,17 +1,30 @@
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
 from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.admin.views.main import ChangeList
 from django.contrib.auth import admin as auth_admin
-from django.db.models import QuerySet
+from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.db.models import Count, F, Min, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
+from recommender.errors import InputError
 from survey.admin.base import ReachesTheModels
-from survey.models import Rating, Tagging, User
-from survey.services import accounts
-from survey.views.account_forms import ThrottledLoginForm
+from survey.models import Invitation, Rating, Tagging, User
+from survey.services import accounts, jobs, mailing, roles
+from survey.views.account_forms import ThrottledLoginForm, as_form_error
+
+RATINGS = Coalesce(
+    Subquery(Rating.objects.filter(user=OuterRef("pk")).values("user").annotate(n=Count("*")).values("n")), 0
+)
 
 
 class AdminLoginForm(ThrottledLoginForm, AdminAuthenticationForm):
@@ -19,35 +32,150 @@ class AdminLoginForm(ThrottledLoginForm, AdminAuthenticationForm):
 
 
 admin.site.login_form = AdminLoginForm
+admin.site.unregister(Group)  # roles take its place
+
+
+class ChangedByAdminsAlone(admin.ModelAdmin):
+    """Whoever can change accounts can become an admin, so no lesser permission allows it."""
+
+    def has_add_permission(self, request: Any) -> bool:
+        return request.user.is_superuser
+
+    def has_change_permission(self, request: Any, obj: Any = None) -> bool:
+        return request.user.is_superuser
+
+    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
+        return request.user.is_superuser
+
+    def page(self, request: HttpRequest, name: str, title: Any, context: dict[str, Any]) -> TemplateResponse:
+        frame = self.admin_site.each_context(request) | {"title": title, "opts": self.opts}
+        return TemplateResponse(request, f"admin/people/{name}.html", frame | context)
+
+
+class PersonForm(UserChangeForm):
+    role = forms.ChoiceField(
+        label=_("Role"),
+        choices=roles.Role.choices,
+        widget=forms.RadioSelect({"class": "radiolist"}),
+        help_text=_("An editor manages films, genres and tags, and sees nobody's name or ratings."),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["role"].initial = roles.role_of(self.instance)
+        self.fields["role"].disabled = bool(self.instance.source_id)
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.cleaned_data.get("role") != roles.Role.ADMIN or not self.cleaned_data.get("is_active"):
+            with as_form_error():
+                roles.keep_an_admin(User.objects.filter(pk=self.instance.pk))
+        return super().clean()
+
+
+class PeopleList(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        """Progress is counted for this page's people alone."""
+        super().get_results(request)
+        ids = [user.pk for user in self.result_list]
+        counts = dict(Rating.objects.filter(user__in=ids).values_list("user").annotate(Count("user")))
+        invited = dict(Invitation.objects.filter(user__in=ids).values_list("user").annotate(Min("created")))
+        for user in self.result_list:
+            user.rating_count, user.invited = counts.get(user.pk, 0), invited.get(user.pk)
 
 
 @admin.register(User)
-class UserAdmin(ReachesTheModels, auth_admin.UserAdmin):
-    list_display = ["username", "email", "pseudonym", "source", "is_active", "last_run"]
+class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
+    form = PersonForm
+    change_list_template = "admin/people/list.html"
+    list_display = ["username", "email", "kind", "rated", "active_on", "invited_on", "joined_on", "is_active"]
     list_filter = ["source", "is_staff", "is_active"]
     list_select_related = ["source"]
-    ordering = ["source", "username"]
-    readonly_fields = ["pseudonym", "source", "last_run", "last_login", "date_joined"]
+    search_fields = ["username", "email", "pseudonym"]
+    readonly_fields = ["pseudonym", "source", "last_run", "last_login", "date_joined", "reminded"]
     fieldsets = [
         (None, {"fields": ["username", "email", "password", "pseudonym", "public_name"]}),
-        (_("Access"), {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
-        (_("History"), {"fields": ["source", "date_joined", "last_login", "last_run"]}),
+        (_("Access"), {"fields": ["is_active", "role"]}),
+        (_("History"), {"fields": ["source", "date_joined", "last_login", "reminded", "last_run"]}),
     ]
     dependants = ((Rating, "user"), (Tagging, "user"))
-    actions = ["password_links"]
+    actions = ["remind", "password_links", "deactivate", "reactivate"]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return PeopleList
+
+    def get_ordering(self, request: HttpRequest) -> Any:
+        return [F("source_id").asc(nulls_first=True), "id"]  # real accounts first, straight from an index
+
+    def get_actions(self, request: HttpRequest) -> Any:
+        actions = super().get_actions(request)
+        if delete := actions.pop("delete_selected", None):
+            actions["delete_selected"] = (*delete[:2], _("Erase selected people and their data"))
+        return actions
+
+    @admin.display(description=_("role"))
+    def kind(self, user: User) -> Any:
+        return _("From %s") % user.source if user.source else roles.role_of(user).label
+
+    @admin.display(description=_("ratings"), ordering=RATINGS)
+    def rated(self, user: Any) -> int:
+        return user.rating_count
+
+    @admin.display(description=_("last active"), ordering="last_active")
+    def active_on(self, user: User) -> Any:
+        return user.last_active and user.last_active.date()
+
+    @admin.display(description=_("invited"))
+    def invited_on(self, user: Any) -> Any:
+        return user.invited and user.invited.date()
+
+    @admin.display(description=_("joined"), ordering="date_joined")
+    def joined_on(self, user: User) -> Any:
+        return None if user.source_id else user.date_joined.date()
+
+    def role(self, user: User) -> Any:
+        """For someone who may look but not change."""
+        return roles.role_of(user).label
+
+    @admin.action(description=_("Remind selected people"), permissions=["change"])
+    def remind(self, request: Any, queryset: QuerySet[User]) -> TemplateResponse:
+        people: list[Any] = list(queryset.filter(source=None, is_active=True).annotate(rated=RATINGS))
+        mailed = {user.pk for user in people if settings.EMAIL_HOST and user.email}
+        if mailed:
+            jobs.start("mail_reminders", request.user, {"users": sorted(mailed)})
+        texts = [(user, mailing.reminder_text(user, user.rated)) for user in people if user.pk not in mailed]
+        return self.page(request, "reminders", _("Reminders"), {"mailed": len(mailed), "texts": texts})
+
+    @admin.action(description=_("Deactivate selected people"), permissions=["change"])
+    def deactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        try:
+            count = roles.set_active(queryset, False)
+        except InputError as error:
+            self.message_user(request, str(error), messages.ERROR)
+        else:
+            self.message_user(
+                request, ngettext("Deactivated %d account.", "Deactivated %d accounts.", count) % count
+            )
+
+    @admin.action(description=_("Reactivate selected people"), permissions=["change"])
+    def reactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        count = roles.set_active(queryset, True)
+        self.message_user(
+            request, ngettext("Reactivated %d account.", "Reactivated %d accounts.", count) % count
+        )
 
     @admin.action(description=_("Get set-password links"), permissions=["change"])
     def password_links(self, request: HttpRequest, queryset: QuerySet[User]) -> TemplateResponse:
         """On a page of their own: a message would put them in a cookie or the session."""
-        people = queryset.filter(source=None, is_active=True)
-        if not request.user.is_superuser:
-            people = people.filter(is_staff=False, is_superuser=False)
         links = []
-        for user in people:
+        for user in queryset.filter(source=None, is_active=True):
             links.append((user.username, accounts.set_password_link(user)))
             self.log_change(request, user, "Got a set-password link.")
-        context = self.admin_site.each_context(request) | {"title": _("Set-password links"), "links": links}
-        return TemplateResponse(request, "account/password_links.html", context)
+        return self.page(request, "password_links", _("Set-password links"), {"links": links})
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if "role" in form.changed_data:
+            roles.set_role(form.instance, form.cleaned_data["role"])
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         *rest, protected = super().get_deleted_objects(objs, request)
@@ -55,13 +183,12 @@ class UserAdmin(ReachesTheModels, auth_admin.UserAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         # An imported rater is nobody's account.
-        fixed = (
-            ["username", "is_active", "is_staff", "is_superuser", "groups"] if obj and obj.source_id else []
-        )
-        return [*self.readonly_fields, *fixed]
+        return [*self.readonly_fields, *(["username", "is_active"] if obj and obj.source_id else [])]
 
     def mark_stale(self, rows: QuerySet[User]) -> None:
         """An account's details are no part of any model."""
 
+    @transaction.atomic
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        roles.keep_an_admin(queryset)
         accounts.erase(queryset)

@@ -5,22 +5,21 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import IntegrityError, transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import ApiToken, User
-from survey.services import throttle
+from survey.services import roles, throttle
 from survey.services.erasure import erase
 
 LONGEST_NAME, MOST_TOKENS = 60, 50
 
 
 @transaction.atomic
-def add_user(name: str, *, admin: bool = False, email: str = "") -> User:
+def add_user(name: str, *, admin: bool = False, editor: bool = False, email: str = "") -> User:
     """An account with no password yet."""
     user = User(username=name, email=email, is_staff=admin, is_superuser=admin)
     user.set_unusable_password()
@@ -28,9 +27,24 @@ def add_user(name: str, *, admin: bool = False, email: str = "") -> User:
         user.full_clean(validate_unique=False)
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from None
+    taken = InputError(_("There is already an account named %(name)s.") % {"name": name})
     if User.objects.filter(username__iexact=user.username).exists():
-        raise InputError(_("There is already an account named %(name)s.") % {"name": name})
-    user.save()
+        raise taken
+    try:
+        user.save()
+    except IntegrityError:
+        raise taken from None
+    if editor and not admin:
+        roles.set_role(user, roles.Role.EDITOR)
+    return user
+
+
+@transaction.atomic
+def sign_up(name: str, hashed_password: str, email: str = "") -> User:
+    """A rater's account. The caller has decided that this person may have one."""
+    user = add_user(name, email=email)
+    user.password = hashed_password
+    user.save(update_fields=["password"])
     return user
 
 
@@ -85,20 +99,15 @@ def choose_public_name(user: User, name: str) -> None:
 
 
 def are_the_last_admins(users: Iterable[User]) -> bool:
-    admins = set(_admins().values_list("pk", flat=True))
+    admins = set(roles.admins().values_list("pk", flat=True))
     return bool(admins) and admins <= {user.pk for user in users}
 
 
 @transaction.atomic
 def leave(user: User) -> None:
-    list(_admins().select_for_update().order_by("pk").values_list("pk"))  # two may be leaving together
-    if are_the_last_admins([user]):
-        raise InputError(_("You are the only admin. Make someone else an admin first."))
-    erase(User.objects.filter(pk=user.pk))
-
-
-def _admins() -> QuerySet[User]:
-    return User.objects.filter(is_superuser=True, is_staff=True, is_active=True)
+    leaving = User.objects.filter(pk=user.pk)
+    roles.keep_an_admin(leaving)
+    erase(leaving)
 
 
 def _digest(secret: str) -> str:

@@ -8,9 +8,10 @@ from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import connection, transaction
 from django.db.models import Exists, F, Model, OuterRef, QuerySet
-from django.db.models.functions import Greatest
+from django.db.models.functions import Greatest, Lower
 
 from survey.models import (
+    Invitation,
     Job,
     SiteState,
     StoredList,
@@ -36,6 +37,8 @@ def erase(users: QuerySet[User]) -> None:
     theirs = [row.pk for row in Session.objects.iterator() if row.get_decoded().get(SESSION_KEY) in ids]
     for turn in bulk.turns(len(theirs), bulk.IN_VALUES):
         Session.objects.filter(pk__in=theirs[turn]).delete()
+    addresses = users.exclude(email="").values(address=Lower("email"))
+    Invitation.objects.filter(user=None, email__in=addresses).delete()
     users.delete()
     Job.objects.filter(kind="export_data").delete()  # the stored zip holds their ratings
     changes.catalogue_changed(at_once=False)

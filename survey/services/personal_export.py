@@ -28,7 +28,10 @@ EXPORTED = {
     "survey.Steering": ("steering.csv", "user"),
     "survey.SteeredTag": ("steered-tags.csv", "steering__user"),
     "survey.Dismissal": ("dismissals.csv", "steering__user"),
+    "survey.Participant": ("studies.csv", "user"),
+    "survey.Impression": ("study-lists.csv", "participant__user"),
     "survey.ApiToken": ("api-tokens.csv", "user"),
+    "survey.Invitation": ("invitations.csv", "user"),
     "survey.Job": ("jobs.csv", "owner"),
     "admin.LogEntry": ("admin-actions.csv", "user"),
 }
@@ -41,9 +44,9 @@ DERIVED = {
 }
 ACCOUNT_FIELDS = (
     "username email first_name last_name pseudonym public_name is_staff is_superuser "
-    "date_joined last_login last_active"
+    "date_joined last_login last_active reminded"
 )
-SECRET_FIELDS = {"digest"}
+SECRET_FIELDS = {"digest", "seed"}
 FILM_COLUMNS = ("title", "year", "imdb_number", "tmdb_id")
 
 LETTERBOXD_BYTES = 1_000_000

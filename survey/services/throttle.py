@@ -50,6 +50,7 @@ class Limit:
 
 LOGIN = Limit("login", per_name=10, in_all=200)
 RESET = Limit("reset", per_name=3, in_all=30)
+SIGNUP = Limit("signup", per_name=10, in_all=100)  # a class may share one address
 CONFIRM = Limit("confirm", per_name=10, in_all=10)
 
 

@@ -32,7 +32,8 @@ class LogIn(LoginView):
         return self.render_to_response(self.get_context_data(form=form), status=status)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(has_admin=User.objects.filter(is_superuser=True).exists(), **kwargs)
+        has_admin = User.objects.filter(is_superuser=True).exists()
+        return super().get_context_data(has_admin=has_admin, open_signup=settings.OPEN_SIGNUP, **kwargs)
 
 
 class SetPassword(PasswordResetConfirmView):

@@ -10,5 +10,5 @@ from survey.views.base import RaterRequest
 @never_cache
 def status(request: RaterRequest, job_id: int) -> JsonResponse:
     """What parts/job_progress.html polls."""
-    visible = Job.objects.all() if request.user.is_staff else request.user.jobs.all()
+    visible = Job.objects.all() if request.user.is_superuser else request.user.jobs.all()
     return JsonResponse(job_state(get_object_or_404(visible, pk=job_id)))
