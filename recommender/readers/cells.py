@@ -102,9 +102,10 @@ def tmdb_id(cell: str) -> int:
 
 
 def flag(cell: str) -> bool:
-    if cell.lower() not in ("", "0", "no", "false", "1", "yes", "true"):
+    word = digits(cell) or cell.lower()
+    if not is_missing(cell) and word not in ("0", "no", "false", "1", "yes", "true"):
         raise BadCell("is neither 1 nor 0")
-    return cell.lower() in ("1", "yes", "true")
+    return word in ("1", "yes", "true")
 
 
 def url(cell: str) -> str:

@@ -134,3 +134,9 @@ def test_a_folder_is_neither_overwritten_nor_half_written(awkward_site, tmp_path
     with pytest.raises(CommandError, match="No space left"):
         export(tmp_path / "new")
     assert not (tmp_path / "new").exists()
+
+
+def test_retired_is_read_as_a_spreadsheet_saves_it(write_data_set):
+    movies = "movieId,title,other_titles,retired\n1,A,,1.0\n2,B,,TRUE\n3,C,,n/a\n4,D,,0\n"
+    call_command("import_data", write_data_set(movies=movies))
+    assert {item.title for item in Item.objects.filter(retired=True)} == {"A", "B"}
