@@ -11,6 +11,7 @@ from recommender.dataset import fold_tag
 from recommender.errors import InputError
 from survey.models import Item, SiteState, Tag, TaggedItem, Tagging, User
 from survey.models.ratings import is_public
+from survey.models.spellings import tag_respellings
 from survey.services import changes, snapshots
 
 LONGEST_TAG, MOST_PER_FILM, MOST_PER_PERSON = 50, 30, 20_000
@@ -20,6 +21,7 @@ LONGEST_TAG, MOST_PER_FILM, MOST_PER_PERSON = 50, 30, 20_000
 def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
     """The tagging, and whether it is new."""
     name = checked(text)
+    name = tag_respellings().get(name, name)
     User.objects.select_for_update(no_key=True).get(pk=user.pk)  # so that two requests cannot pass a limit
     if existing := own(user).filter(item=item, tag__name=name).first():
         return existing, False

@@ -15,6 +15,7 @@ from recommender.errors import InputError
 from recommender.progress import Progress, silent
 from survey.models import Item, Job, Tag, TaggedItem, Tagging
 from survey.models.catalogue import TAG_LENGTH, URL_LENGTH
+from survey.models.spellings import tag_respellings
 from survey.services import bulk, changes, jobs
 from survey.services.locks import exclusive
 from survey.services.tmdb_client import Client, Film
@@ -111,6 +112,8 @@ def _save(answers: dict[int, Film]) -> Counter[str]:
             posters=int(bool(image) and not (item.image_url or item.upload_digest)),
             keywords=int(bool(words)),
         )
+    respelt = tag_respellings()
+    links = {(item, respelt.get(word, word)) for item, word in links}
     earlier = TaggedItem.objects.filter(item__in=answers, from_tmdb=True)
     gone = [pk for pk, *link in earlier.values_list("pk", "item", "tag__name") if tuple(link) not in links]
     _drop_keywords(earlier.filter(pk__in=gone))

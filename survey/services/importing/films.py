@@ -11,6 +11,7 @@ from recommender.dataset import Dataset
 from recommender.progress import Progress
 from recommender.sparse import cell_rows
 from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
+from survey.models.spellings import genre_respellings, tag_respellings
 from survey.services import bulk, changes
 from survey.services.importing.matching import Match, match_films
 
@@ -35,28 +36,56 @@ def import_catalogue(data: Dataset, progress: Progress) -> ImportedCatalogue:
         progress("Importing films", turn.stop, len(matches))
     item_ids = np.array([(match.existing or match.incoming).pk for match in matches], np.int64)
 
-    Genre.objects.bulk_create(
-        [Genre(tag=tag, name=name) for tag, name in catalogue.genre_names.items()], ignore_conflicts=True
-    )
-    used = np.union1d(catalogue.keywords.indices, data.profiles.taggings.tags).tolist()
-    wanted = sorted({catalogue.tags[tag] for tag in used} - set(Tag.objects.values_list("name", flat=True)))
+    Genre.objects.bulk_create(new_genres(data), ignore_conflicts=True)
+    wanted = new_tags(data)
     for turn in bulk.turns(len(wanted)):
         Tag.objects.bulk_create([Tag(name=name) for name in wanted[turn]], ignore_conflicts=True)
 
-    def ids_by_position(ids: dict[str, int]) -> np.ndarray:
-        return np.array([ids.get(tag, -1) for tag in catalogue.tags], np.int64)
-
-    genre_ids = ids_by_position(dict(Genre.objects.values_list("tag", "pk")))
-    tag_ids = ids_by_position(dict(Tag.objects.values_list("name", "pk")))
+    genre_ids, tag_ids = (
+        np.array([ids.get(tag, -1) for tag in catalogue.tags], np.int64)
+        for ids in (known_genres(), known_tags())
+    )
     links = _link(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids, progress)
     links += _link(TaggedItem, "tag_id", catalogue.keywords, item_ids, tag_ids, progress)
     return ImportedCatalogue(item_ids, tag_ids, sum(match.existing is None for match in matches), links)
 
 
+def known_tags() -> dict[str, int]:
+    """Ids by name, present or former."""
+    ids = dict(Tag.objects.values_list("name", "pk"))
+    return ids | {old: ids[new] for old, new in tag_respellings().items() if new in ids}
+
+
+def known_genres() -> dict[str, int]:
+    ids = dict(Genre.objects.values_list("tag", "pk"))
+    return ids | {old: ids[new] for old, new in genre_respellings().items() if new in ids}
+
+
+def new_tags(data: Dataset) -> list[str]:
+    used = np.union1d(data.catalogue.keywords.indices, data.profiles.taggings.tags).tolist()
+    return sorted({data.catalogue.tags[tag] for tag in used} - known_tags().keys())
+
+
+def new_genres(data: Dataset) -> list[Genre]:
+    known = known_genres()
+    return [Genre(tag=tag, name=name) for tag, name in data.catalogue.genre_names.items() if tag not in known]
+
+
+def new_links(
+    model: type[models.Model], column: str, links: csr_array, item_ids: np.ndarray, ids: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Those that the site lacks, once each: merging makes several of a data set's links the same."""
+    items, targets = item_ids[cell_rows(links)], ids[links.indices]
+    stored = bulk.read_columns(model._default_manager.all(), **{"item_id": np.int64, column: np.int64})
+    keys, first = np.unique(bulk.pair_keys(items, targets), return_index=True)
+    new = first[~np.isin(keys, bulk.pair_keys(*stored))]
+    return items[new], targets[new]
+
+
 @transaction.atomic
 def _save_films(matches: list[Match]) -> None:
     added = Item.objects.bulk_create([match.incoming for match in matches if match.existing is None])
-    completed = [match for match in matches if match.existing and _complete(match.existing, match.incoming)]
+    completed = [match for match in matches if match.existing and complete(match.existing, match.incoming)]
     ItemAlias.objects.bulk_create(
         [
             ItemAlias(key=match.alias, item=match.existing or match.incoming)
@@ -69,7 +98,7 @@ def _save_films(matches: list[Match]) -> None:
         changes.catalogue_changed(at_once=False)
 
 
-def _complete(item: Item, incoming: Item) -> bool:
+def complete(item: Item, incoming: Item) -> bool:
     """Fill in what the site lacks. What it has, an editor may have chosen."""
     missing = [name for name in DETAILS if getattr(incoming, name) and not getattr(item, name)]
     for name in missing:
@@ -92,10 +121,7 @@ def _link(
     ids: np.ndarray,
     progress: Progress,
 ) -> int:
-    items, targets = item_ids[cell_rows(links)], ids[links.indices]
-    stored = bulk.read_columns(model._default_manager.all(), **{"item_id": np.int64, column: np.int64})
-    new = ~np.isin(bulk.pair_keys(items, targets), bulk.pair_keys(*stored))
-    items, targets = items[new], targets[new]
+    items, targets = new_links(model, column, links, item_ids, ids)
     for turn in bulk.turns(len(items)):
         with transaction.atomic():
             bulk.insert(model, {"item_id": items[turn], column: targets[turn]}, unique=("item_id", column))

@@ -20,6 +20,15 @@ def imdb_alias(number: int) -> str:
     return f"imdb|{number}"
 
 
+def film_name(film: Item) -> tuple[str, int | None]:
+    return film.search_text.partition("\n")[0] or film.title, film.year
+
+
+def title_alias(name: tuple[str, int | None], place: int) -> str:
+    """`place` counts a data set's films of that title and year, from 1."""
+    return f"title|{name[0][:TITLE_LENGTH]}|{name[1]}|{place}"
+
+
 def match_films(catalogue: Catalogue) -> list[Match]:
     """By IMDb id; then as an earlier import named them; then by title and year, unless IMDb ids differ."""
     items = {item.pk: item for item in Item.objects.order_by("pk")}
@@ -37,9 +46,9 @@ def match_films(catalogue: Catalogue) -> list[Match]:
     matches = []
     for film, existing in zip(incoming, by_id, strict=True):
         # Two films of one title and year stay two films, told apart by their order.
-        name = (film.search_text.partition("\n")[0] or film.title, film.year)
+        name = film_name(film)
         seen[name] += 1
-        alias = f"title|{name[0][:TITLE_LENGTH]}|{film.year}|{seen[name]}"
+        alias = title_alias(name, seen[name])
         if existing is None:
             known = aliases.get(alias)
             candidates = [*filter(None, [known]), *(item for item in namesakes[name] if item.pk not in taken)]

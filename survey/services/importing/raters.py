@@ -46,54 +46,58 @@ def import_raters(
         )
     progress("Importing raters", len(data.user_ids), len(data.user_ids))
     user_ids = rater_ids(source, data)
-    ratings = 0 if data.implicit else _import_ratings(data, source, user_ids, catalogue, progress)
-    return ImportedRaters(
-        len(newcomers), ratings, _import_taggings(data, source, user_ids, catalogue, progress)
-    )
-
-
-def _import_ratings(
-    data: Dataset, source: RaterSource, user_ids: np.ndarray, catalogue: ImportedCatalogue, progress: Progress
-) -> int:
-    matrix, times = data.profiles.ratings, data.profiles.times
-    users, items = user_ids[cell_rows(matrix)], catalogue.item_ids[matrix.indices]
-    keys = bulk.pair_keys(users, items)
-    # In index order, for speed; and one row a pair, since two of its films may have been merged here.
-    order = np.argsort(keys, kind="stable")
-    order = order[np.diff(keys[order], append=-1) != 0]
-
-    stored = Rating.objects.filter(user__source=source).order_by("user", "item")
-    *pairs, stars = bulk.read_columns(stored, user_id=np.int64, item_id=np.int64, stars=np.float32)
-    order = order[np.append(stars, 0)[positions(bulk.pair_keys(*pairs), keys[order])] != matrix.data[order]]
-    columns = {"user_id": users, "item_id": items, "stars": matrix.data, "timestamp": times}
-    for turn in bulk.turns(len(order)):
-        rows = {name: column[order[turn]] for name, column in columns.items()}
+    ratings = new_ratings(data, source.pk, user_ids, catalogue.item_ids)
+    for turn in bulk.turns(len(ratings["user_id"])):
+        rows = {name: column[turn] for name, column in ratings.items()}
         with transaction.atomic():
             bulk.insert(Rating, rows, unique=("user_id", "item_id"), update=("stars", "timestamp"))
             changes.raters_changed(rows["user_id"])
-        progress("Importing ratings", turn.stop, len(order))
-    return len(order)
+        progress("Importing ratings", turn.stop, len(ratings["user_id"]))
 
-
-def _import_taggings(
-    data: Dataset, source: RaterSource, user_ids: np.ndarray, catalogue: ImportedCatalogue, progress: Progress
-) -> int:
-    taggings = data.profiles.taggings
-    columns = {
-        "user_id": user_ids[taggings.users],
-        "item_id": catalogue.item_ids[taggings.items],
-        "tag_id": catalogue.tag_ids[taggings.tags],
-    }
-    stored = set(Tagging.objects.filter(user__source=source).values_list(*columns))
-    triples = zip(*(column.tolist() for column in columns.values()), strict=True)
-    new = np.flatnonzero([triple not in stored for triple in triples])
-    new = new[np.argsort(columns["user_id"][new], kind="stable")]
-    columns |= {"imported": taggings.public, "timestamp": taggings.times}
-    for turn in bulk.turns(len(new)):
-        rows = {name: column[new[turn]] for name, column in columns.items()}
+    taggings = new_taggings(data, source.pk, user_ids, catalogue.item_ids, catalogue.tag_ids)
+    for turn in bulk.turns(len(taggings["user_id"])):
+        rows = {name: column[turn] for name, column in taggings.items()}
         with transaction.atomic():
             bulk.insert(Tagging, rows, unique=("user_id", "item_id", "tag_id"))
             changes.raters_changed(rows["user_id"])
             changes.catalogue_changed(at_once=False)
-        progress("Importing raters' tags", turn.stop, len(new))
-    return len(new)
+        progress("Importing raters' tags", turn.stop, len(taggings["user_id"]))
+    return ImportedRaters(len(newcomers), len(ratings["user_id"]), len(taggings["user_id"]))
+
+
+def new_ratings(
+    data: Dataset, source_id: int, user_ids: np.ndarray, item_ids: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The columns of those that the site lacks, or has with other stars."""
+    if data.implicit:
+        return {"user_id": user_ids[:0]}
+    matrix, times = data.profiles.ratings, data.profiles.times
+    users, items = user_ids[cell_rows(matrix)], item_ids[matrix.indices]
+    keys = bulk.pair_keys(users, items)
+    stored = Rating.objects.filter(user__source=source_id).order_by("user", "item")
+    *pairs, stars = bulk.read_columns(stored, user_id=np.int64, item_id=np.int64, stars=np.float32)
+    held = np.append(stars, 0)[positions(bulk.pair_keys(*pairs), keys)] == matrix.data
+
+    # In index order, for speed. Where two of its films were merged here, the later rating wins, as it did then.
+    order = np.lexsort((held, times, keys))
+    order = order[(np.diff(keys[order], append=-1) != 0) & ~held[order]]
+    columns = {"user_id": users, "item_id": items, "stars": matrix.data, "timestamp": times}
+    return {name: column[order] for name, column in columns.items()}
+
+
+def new_taggings(
+    data: Dataset, source_id: int, user_ids: np.ndarray, item_ids: np.ndarray, tag_ids: np.ndarray
+) -> dict[str, np.ndarray]:
+    taggings = data.profiles.taggings
+    columns = {
+        "user_id": user_ids[taggings.users],
+        "item_id": item_ids[taggings.items],
+        "tag_id": tag_ids[taggings.tags],
+    }
+    stored = set(Tagging.objects.filter(user__source=source_id).values_list(*columns))
+    triples = zip(*(column.tolist() for column in columns.values()), strict=True)
+    rows = {triple: row for row, triple in enumerate(triples) if triple not in stored}
+    new = np.fromiter(rows.values(), np.int64)
+    new = new[np.argsort(columns["user_id"][new], kind="stable")]
+    columns |= {"imported": taggings.public, "timestamp": taggings.times}
+    return {name: column[new] for name, column in columns.items()}

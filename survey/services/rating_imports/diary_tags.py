@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from recommender.errors import InputError
 from survey.models import ImportRow, Tag, Tagging, User
+from survey.models.spellings import tag_respellings
 from survey.services import tags
 from survey.services.bulk import IN_VALUES
 
@@ -32,8 +33,10 @@ def add(user: User, rows: QuerySet[ImportRow]) -> None:
     had = set(user.taggings.values_list("item", "tag__name"))
     on_film: Counter[int | None] = Counter(item for item, _ in had)
     wanted: list[tuple[ImportRow, str]] = []
+    respelt = tag_respellings()
     for row in tagged:
-        new = [name for name in row.tags or () if (row.item_id, name) not in had]
+        spelt = dict.fromkeys(respelt.get(name, name) for name in row.tags or ())
+        new = [name for name in spelt if (row.item_id, name) not in had]
         room = max(
             0, min(tags.MOST_PER_FILM - on_film[row.item_id], tags.MOST_PER_PERSON - len(had) - len(wanted))
         )

@@ -1,0 +1,63 @@
+"""Merging, retiring and deleting films."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from recommender.errors import InputError
+from survey.models import Item, ItemAlias, Rating, TaggedItem
+from survey.services import changes
+from survey.services.catalogue.merging import absorb, merging
+from survey.services.importing.films import complete
+from survey.services.importing.matching import film_name, imdb_alias, title_alias
+
+
+def merge_films(keep: Item, others: Iterable[Item]) -> Item:
+    """`keep` takes all that names the others, and the details that it lacks. They are deleted."""
+    with merging(keep, others) as (survivor, losers):
+        _remember_names(survivor, losers)
+        for loser in losers:
+            # TMDB's keywords expire, so they must not stand in for the same ones from elsewhere.
+            lasting = TaggedItem.objects.filter(item=loser, from_tmdb=False).values("tag")
+            TaggedItem.objects.filter(item=survivor, tag__in=lasting).update(from_tmdb=False)
+            absorb(survivor, loser)
+            complete(survivor, loser)
+            survivor.upload_digest = survivor.upload_digest or loser.upload_digest
+            survivor.tmdb_image_url = survivor.tmdb_image_url or loser.tmdb_image_url
+            survivor.tmdb_fetched = min(
+                filter(None, [survivor.tmdb_fetched, loser.tmdb_fetched]), default=None
+            )
+        survivor.rating_count = survivor.ratings.count()
+        survivor.save()
+    keep.refresh_from_db()
+    return keep
+
+
+def _remember_names(survivor: Item, losers: list[Item]) -> None:
+    """So that importing any of them again finds the survivor."""
+    keys = [imdb_alias(loser.imdb_number) for loser in losers if loser.imdb_number]
+    ItemAlias.objects.filter(key__in=keys).delete()
+    films = [survivor, *losers]
+    strangers = Item.objects.filter(sort_title__in=[film.sort_title for film in films])
+    shared = {film_name(film) for film in strangers if film not in films}
+    for name, count in Counter(map(film_name, films)).items():
+        keys += [] if name in shared else [title_alias(name, place + 1) for place in range(count)]
+    ItemAlias.objects.bulk_create([ItemAlias(key=key, item=survivor) for key in keys], ignore_conflicts=True)
+
+
+@transaction.atomic
+def set_retired(films: QuerySet[Item], retired: bool) -> int:
+    count = Item.objects.filter(pk__in=films.values("pk")).exclude(retired=retired).update(retired=retired)
+    changes.catalogue_changed()
+    return count
+
+
+def check_deletable(films: Iterable[Item]) -> None:
+    if rated := Rating.objects.filter(item__in=films).values_list("item", flat=True)[:1]:
+        raise InputError(
+            _("%(film)s has ratings. Retire it instead: it then leaves every list, and its ratings stay.")
+            % {"film": Item.objects.get(pk=rated[0])}
+        )

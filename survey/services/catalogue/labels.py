@@ -1,0 +1,83 @@
+"""Renaming and merging tags and genres."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from recommender.dataset import fold_tag
+from recommender.errors import InputError
+from survey.models import Genre, GenreAlias, SteeredTag, Tag, TagAlias, TaggedItem
+from survey.models.catalogue import TAG_LENGTH
+from survey.services import changes
+from survey.services.catalogue.merging import absorb, merging
+
+
+def checked(text: str) -> str:
+    """The folded name of a catalogue tag or genre, which may be longer than one that a rater types."""
+    name = fold_tag(text)
+    if not 0 < len(name) <= TAG_LENGTH:
+        raise InputError(_("A name needs from 1 to %(most)d characters.") % {"most": TAG_LENGTH})
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise InputError(_("A name cannot hold control characters."))
+    return name
+
+
+def merge_tags(keep: Tag, others: Iterable[Tag]) -> Tag:
+    """Films, people's tags and steering move to `keep`. The others are deleted."""
+    with merging(keep, others) as (survivor, losers):
+        for loser in losers:
+            lasting = TaggedItem.objects.filter(tag=loser, from_tmdb=False).values("item")
+            TaggedItem.objects.filter(tag=survivor, item__in=lasting).update(from_tmdb=False)
+            absorb(survivor, loser)
+            _tag_was_called(loser.name, survivor)
+            if loser.status == Tag.Status.APPROVED and survivor.status == Tag.Status.UNREVIEWED:
+                survivor.status = loser.status  # or its films would lose the tag
+        survivor.save()
+    keep.refresh_from_db()
+    return keep
+
+
+@transaction.atomic
+def rename_tag(tag: Tag, name: str) -> Tag:
+    name, old = checked(name), Tag.objects.select_for_update().get(pk=tag.pk).name
+    if Tag.objects.filter(name=name).exclude(pk=tag.pk).exists():
+        raise InputError(_("The tag “%(name)s” already exists. Merge the two instead.") % {"name": name})
+    tag.name = name
+    if name != old:
+        tag.save(update_fields=["name"])
+        _tag_was_called(old, tag)
+        changes.catalogue_changed()
+    return tag
+
+
+@transaction.atomic
+def rename_genre(genre: Genre, name: str) -> Genre:
+    folded, old = checked(name), Genre.objects.select_for_update().get(pk=genre.pk).tag
+    if Genre.objects.filter(tag=folded).exclude(pk=genre.pk).exists():
+        raise InputError(_("That genre already exists."))
+    genre.name = name.strip()
+    genre.save()
+    if folded != old:
+        GenreAlias.objects.update_or_create(name=old, defaults={"genre": genre})
+        _move_steering(old, folded, copy=Tag.objects.filter(name=old).exists())
+    changes.catalogue_changed()
+    return genre
+
+
+def _tag_was_called(old: str, tag: Tag) -> None:
+    TagAlias.objects.update_or_create(name=old, defaults={"tag": tag})
+    _move_steering(old, tag.name, copy=Genre.objects.filter(tag=old).exists())
+
+
+def _move_steering(old: str, new: str, *, copy: bool) -> None:
+    """`copy` where the old name still means something. Whoever steered both keeps their wish for the new."""
+    steered = SteeredTag.objects.filter(tag=old)
+    wishes = list(steered.values_list("steering", "lean"))
+    SteeredTag.objects.bulk_create(
+        [SteeredTag(steering_id=user, tag=new, lean=lean) for user, lean in wishes], ignore_conflicts=True
+    )
+    if not copy:
+        steered.delete()
+    changes.raters_changed([user for user, _lean in wishes])
