@@ -20,7 +20,9 @@ from recommender.algorithm import Algorithm
 from recommender.dataset import Dataset
 from survey.services.locks import exclusive
 
-DATA_FILE = "data"
+# Named after the library's source, so that after an upgrade the old files count as missing and are rebuilt.
+_SOURCES = sorted(Path(store.__file__).parent.rglob("*.py"))
+DATA_FILE = f"data-{hashlib.sha256(b''.join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]}"
 
 
 class Snapshot:
