@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
 
 from survey.api.base import Endpoint
+from survey.api.blinding import OutsideStudies
 from survey.api.fields import GenreField
 from survey.models import Item
 from survey.models.catalogue import TAG_LENGTH
@@ -77,6 +78,7 @@ class ItemDetail(RetrieveAPIView, Endpoint):
 class SimilarList(ListAPIView, Endpoint):
     """The films most like this one."""
 
+    permission_classes = [OutsideStudies]
     serializer_class = ItemSerializer
     queryset = Item.objects.none()
 

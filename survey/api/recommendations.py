@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from recommender.steering import Filter
 from survey.api.base import Endpoint
+from survey.api.blinding import OutsideStudies
 from survey.api.fields import GenreField
 from survey.api.items import ItemSerializer, image_url
 from survey.api.ratings import GivenRatingsSerializer
@@ -59,6 +60,7 @@ def represent(recommendation: Recommendation) -> dict[str, Any]:
 
 
 class RecommendationList(Endpoint):
+    permission_classes = [OutsideStudies]
     serializer_class = RecommendationSerializer
     parser_classes = [JSONParser]
 
@@ -89,6 +91,7 @@ class PredictionSerializer(serializers.Serializer):
 
 
 class PredictionDetail(Endpoint):
+    permission_classes = [OutsideStudies]
     serializer_class = PredictionSerializer
 
     def get(self, request: Request, pk: int) -> Response:

@@ -46,9 +46,13 @@ def account(request: RaterRequest) -> HttpResponse:
             form.add_error(next(iter(form.fields)), str(error))
     if form and form.errors:
         form.fields[next(iter(form.errors))].widget.attrs["autofocus"] = True
-    return render(
-        request, "account/account.html", {"forms": shown, "secret": secret, "tokens": user.tokens.all()}
-    )
+    context = {
+        "forms": shown,
+        "secret": secret,
+        "tokens": user.tokens.all(),
+        "participations": user.participations.select_related("study"),
+    }
+    return render(request, "account/account.html", context)
 
 
 def _save(request: RaterRequest, name: str, form: Any) -> str:

@@ -5,9 +5,11 @@ from django.views.decorators.cache import never_cache
 from recommender import registry
 from survey.services import browse, comparison
 from survey.views.base import RaterRequest
+from survey.views.study import outside_studies
 
 
 @never_cache
+@outside_studies
 def compare(request: RaterRequest) -> HttpResponse:
     columns = comparison.side_by_side(request.user, request.GET.getlist("algorithm"))
     chosen = [column.algorithm for column in columns]

@@ -28,10 +28,11 @@ def film(request: RaterRequest, item_id: int) -> HttpResponse:
         except InputError as refusal:
             error = str(refusal)
     film_tags = tags.of_film(item)
-    similar = film_insights.similar(item)
+    blind = bool(request.user.active_study_id)  # the default algorithm's opinion would sway a participant
+    similar = [] if blind else film_insights.similar(item)
     stars = ratings.stars_by_item(request.user, [item.pk, *(other.pk for other in similar)])
     context = {
-        **({} if item.pk in stars else _forecast(request.user, item)),
+        **({} if blind or item.pk in stars else _forecast(request.user, item)),
         "similar": [(other, stars.get(other.pk)) for other in similar],
         "saved": watchlist.saved_ids(request.user, [item.pk]),
         "item": item,

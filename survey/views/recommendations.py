@@ -9,11 +9,13 @@ from survey.models.catalogue import YEARS
 from survey.services import browse, watchlist
 from survey.services.recommendations import Recommendations
 from survey.views.base import RaterRequest, choice, page_of
+from survey.views.study import outside_studies
 
 PAPERS_MODELS = ("enriched", "initial", "weighted-tags")
 
 
 @never_cache
+@outside_studies
 def recommendations(request: RaterRequest) -> HttpResponse:
     genres = dict(Genre.objects.values_list("tag", "name"))
     only = _filter(request, genres)

@@ -14,6 +14,7 @@ from survey.services import browse, ratings, start
 from survey.services.recommendations import Recommendations
 from survey.templatetags.stars import WORDS
 from survey.views.base import RaterRequest
+from survey.views.study import outside_studies
 
 DECK = 12  # films in hand, so that quick answers never wait for the server
 PREVIEW = 5
@@ -30,11 +31,13 @@ class UndoForm(forms.Form):
     last = forms.ModelChoiceField(Item.objects.all())
 
 
+@outside_studies
 def home(request: RaterRequest) -> HttpResponse:
     return redirect("recommendations" if start.progress(request.user).done else "start")
 
 
 @never_cache
+@outside_studies
 def questions(request: RaterRequest) -> HttpResponse:
     if request.method == "POST":
         return _answer(request)

@@ -57,7 +57,7 @@ def _rows(study: Study, numbers: dict[int, int]) -> Iterator[tuple[str, tuple[An
         for side, arm in zip(SIDES if study.is_side_by_side else [""], person.arms, strict=True):
             yield "arms.csv", (number, names[arm], side, person.consented, person.listed, person.finished)
         for arm, given in zip(person.arms, person.answers, strict=False):
-            for statement, answer in zip(study.statements, given, strict=True):
+            for statement, answer in zip(study.statements, given, strict=False):
                 yield "answers.csv", (number, names[arm], statement, answer)
         if person.finished:
             preferred = person.preference if person.preferred_arm is None else names[person.preferred_arm]

@@ -62,6 +62,7 @@ def summarise(study: Study) -> Results:
             (person.pk, arm): given[number]
             for person in people
             for arm, given in zip(person.arms, person.answers, strict=False)
+            if given
         }
         measures.append(
             _measure(study, _("“%(statement)s” (1 to 5)") % {"statement": statement}, answers, 1, 5)

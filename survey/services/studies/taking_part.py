@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import Impression, Item, Participant, Study, User
+from survey.models import Impression, Invitation, Item, Participant, Study, User
 from survey.services import accounts
 from survey.services.studies import design, outcomes
 
@@ -20,22 +20,35 @@ def wording(study: Study) -> str:
     return hashlib.sha256(study.consent.encode()).hexdigest()
 
 
+def check_entry(study: Study, accepted: str) -> None:
+    if not study.is_open:
+        raise InputError(_("This study is closed."))
+    if accepted != wording(study):
+        raise InputError(_("The consent text has just changed. Please read it again."))
+
+
 @transaction.atomic
 def join(study: Study, user: User, accepted: str, *, made_account: bool = False) -> Participant:
     """`accepted` is the `wording` that they saw. Joining twice changes nothing."""
     study = design.locked(study)
     if existing := study.participants.filter(user=user).first():
         return existing
-    if not study.is_open:
-        raise InputError(_("This study is closed."))
-    if accepted != wording(study):
-        raise InputError(_("The consent text has just changed. Please read it again."))
+    check_entry(study, accepted)
     if not User.objects.filter(pk=user.pk, active_study=None).update(active_study=study):
         raise InputError(_("You are in another study. Finish it or withdraw from it first."))
     user.active_study = study
     Study.objects.filter(pk=study.pk, first_joined=None).update(first_joined=timezone.now())
+    made_account = made_account or _came_by_invitation(study, user)
     return study.participants.create(
         user=user, consent=study.consent, made_account=made_account, arm=_draw_arm(study)
+    )
+
+
+def _came_by_invitation(study: Study, user: User) -> bool:
+    """Their account dates from an invitation to this study, and they have not yet used it to rate."""
+    invited = Invitation.objects.filter(user=user, created__lte=user.date_joined)
+    return bool(study.secret) and (
+        invited.filter(next_url=design.join_path(study)).exists() and not user.ratings.exists()
     )
 
 
