@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from survey.models import SiteState, User
 from survey.services import changes, jobs, refresh, snapshots, taste, tmdb
+from survey.services.importing import uploads
 
 RATERS_QUEUE, BULK_QUEUE = "raters", "bulk"
 SWEEP_SECONDS = 5
@@ -51,6 +52,7 @@ def run_job(job_id: int) -> None:
 def sweep() -> None:
     SiteState.change(worker_seen_at=timezone.now())
     tmdb.renew_or_expire()
+    uploads.expire()
     for job_id in jobs.unattended():
         send(run_job, job_id)
     state = SiteState.load()

@@ -1,9 +1,13 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
 
 from survey.services import changes
 
@@ -14,6 +18,25 @@ class ReachesTheModels(admin.ModelAdmin):
     show_full_result_count = False
     # What goes with a deleted row, as (model, path to the row). Counted, because there may be millions.
     dependants: tuple[tuple[Any, str], ...] = ()
+
+    def route(self, pattern: str, view: Callable[..., HttpResponse], name: str, *needs: str) -> URLPattern:
+        """A page for staff who hold all of these permissions on the model, such as "change"."""
+
+        def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+            if not all(getattr(self, f"has_{need}_permission")(request) for need in needs):
+                raise PermissionDenied
+            return view(request, **arguments)
+
+        return path(
+            pattern, self.admin_site.admin_view(checked), name=f"survey_{self.opts.model_name}_{name}"
+        )
+
+    def address(self, name: str, *arguments: Any) -> str:
+        return reverse(f"admin:survey_{self.opts.model_name}_{name}", args=arguments)
+
+    def page(self, request: HttpRequest, name: str, title: Any, **context: Any) -> TemplateResponse:
+        context |= self.admin_site.each_context(request) | {"opts": self.opts, "title": title}
+        return TemplateResponse(request, f"admin/survey/{self.opts.model_name}/{name}.html", context)
 
     def mark_stale(self, rows: QuerySet[Any]) -> None:
         changes.catalogue_changed()
@@ -33,8 +56,8 @@ class ReachesTheModels(admin.ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         counts = {self.opts.verbose_name_plural: len(objs)}
         forbidden = set()
-        for model, path in self.dependants:
-            if count := model.objects.filter(**{f"{path}__in": objs}).count():
+        for model, key in self.dependants:
+            if count := model.objects.filter(**{f"{key}__in": objs}).count():
                 counts[model._meta.verbose_name_plural] = count
                 if not request.user.has_perm(f"survey.delete_{model._meta.model_name}"):
                     forbidden.add(model._meta.verbose_name)

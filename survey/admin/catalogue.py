@@ -1,59 +1,55 @@
-import re
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.widgets import AutocompleteSelectMultiple
+from django.core.paginator import Paginator
 from django.db import models
-from django.db.models import Count, QuerySet
-from django.http import HttpRequest
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
-from recommender.dataset import fold_tag
 from recommender.errors import InputError
-from survey.admin.base import ReachesTheModels
-from survey.admin.posters import PosterForm
-from survey.models import Genre, Item, Rating, Tag, Tagging
-from survey.services import browse, tmdb
+from recommender.lookalikes import Likeness
+from survey.admin.data_sets import ImportsDataSets
+from survey.admin.film_form import ItemForm
+from survey.admin.merging import SUGGESTIONS_PER_PAGE, Merges
+from survey.models import GenredItem, Item, Rating, Tag, TaggedItem, Tagging
+from survey.models.ratings import is_public
+from survey.services import browse, catalogue, tmdb
+from survey.services.catalogue import suggestions
+
+REASONS = {
+    Likeness.SAME_ID: _("Same TMDB id"),
+    Likeness.SAME_TITLE: _("Same title and year"),
+    Likeness.OTHER_TITLE: _("Another title is the same"),
+    Likeness.NEAR_YEAR: _("Same title; the year is missing or one apart"),
+    Likeness.NEAR_TITLE: _("Same year; the title is one letter apart"),
+    Likeness.IDS_DIFFER: _("Same title and year, but other ids: these may be two films"),
+}
 
 
-class ImdbField(forms.CharField):
-    def to_python(self, value: Any) -> Any:
-        if not (text := super().to_python(value)):
-            return None
-        found = re.fullmatch(r"(?:.*\btt)?0*([1-9][0-9]{0,11})(?:[/?].*)?", text, re.IGNORECASE)
-        if not found:
-            raise forms.ValidationError(_("Give an id such as tt0133093, or the film's IMDb address."))
-        return int(found[1])
+class UntaggedFilter(admin.SimpleListFilter):
+    title = _("tags")
+    parameter_name = "lacks"
 
-    def prepare_value(self, value: Any) -> Any:
-        return f"tt{value:07d}" if isinstance(value, int) else value
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("tags", _("Untagged")), ("all", _("Untagged, with no genre"))]
 
-
-def _autocomplete(name: str, choices: QuerySet[Any], label: Any) -> forms.ModelMultipleChoiceField:
-    field: Any = Item._meta.get_field(name)
-    widget = AutocompleteSelectMultiple(field, admin.site)
-    return forms.ModelMultipleChoiceField(choices, required=False, label=label, widget=widget)
-
-
-class ItemForm(PosterForm):
-    imdb_number = ImdbField(label=_("IMDb id"), required=False)
-    # The admin will not edit a many-to-many field that has a model of its own under that field's name.
-    chosen_genres = _autocomplete("genres", Genre.objects.all(), _("Genres"))
-    chosen_tags = _autocomplete("tags", Tag.objects.all(), _("Tags"))
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if self.instance.pk:
-            self.initial = dict(self.initial) | {
-                "chosen_genres": self.instance.genres.all(),
-                "chosen_tags": self.instance.tags.all(),
-            }
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Item]) -> QuerySet[Item]:
+        if self.value() not in ("tags", "all"):
+            return queryset
+        film = {"item": OuterRef("pk")}
+        keywords = TaggedItem.objects.filter(**film).exclude(tag__status=Tag.Status.HIDDEN)
+        typed = Tagging.objects.filter(**film).alias(public=is_public()).filter(public=True)
+        untagged = queryset.filter(~Exists(keywords), ~Exists(typed))
+        return (
+            untagged.filter(~Exists(GenredItem.objects.filter(**film))) if self.value() == "all" else untagged
+        )
 
 
 @admin.register(Item)
-class ItemAdmin(ReachesTheModels):
+class ItemAdmin(Merges, ImportsDataSets):
     form = ItemForm
     fieldsets = [
         (None, {"fields": ["title", "year", "chosen_genres", "chosen_tags", "retired"]}),
@@ -62,12 +58,13 @@ class ItemAdmin(ReachesTheModels):
     ]
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     list_display = ["title", "year", "imdb_id", "rating_count", "retired"]
-    list_filter = ["retired", "genres"]
+    list_filter = ["retired", UntaggedFilter, "genres"]
+    show_facets = admin.ShowFacets.NEVER
     search_fields = ["search_text"]
     ordering = ["sort_title", "id"]
-    dependants = ((Rating, "item"), (Tagging, "item"))
+    dependants = ((Tagging, "item"),)
     readonly_fields = ["current_poster"]
-    actions = ["fetch_posters"]
+    actions = ["retire", "restore", "merge", "fetch_posters"]
 
     @admin.display(description=_("Now"))
     def current_poster(self, item: Item) -> str:
@@ -89,24 +86,49 @@ class ItemAdmin(ReachesTheModels):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         form.save_poster(form.instance)
-        form.instance.genres.set(form.cleaned_data["chosen_genres"])
-        form.instance.tags.set(form.cleaned_data["chosen_tags"])
+        form.save_labels(form.instance)
 
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form: Any = super().get_form(request, obj, change, **kwargs)  # a new class for each request
+        form.user = request.user
+        return form
 
-class LabelAdmin(ReachesTheModels):
-    list_display = ["name", "films"]
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj and not self.has_change_permission(request, obj):
+            return [(None, {"fields": ["title", "year", "other_titles", "retired", "current_poster"]})]
+        return super().get_fieldsets(request, obj)
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).annotate(films=Count("items")).order_by("name")
+    @admin.action(description=_("Retire selected films"), permissions=["change"])
+    def retire(self, request: HttpRequest, queryset: QuerySet[Item]) -> None:
+        count = catalogue.set_retired(queryset, True)
+        self.message_user(request, ngettext("Retired %d film.", "Retired %d films.", count) % count)
 
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
-        return super().get_search_results(request, queryset, fold_tag(search_term))
+    @admin.action(description=_("Restore selected films"), permissions=["change"])
+    def restore(self, request: HttpRequest, queryset: QuerySet[Item]) -> None:
+        count = catalogue.set_retired(queryset, False)
+        self.message_user(request, ngettext("Restored %d film.", "Restored %d films.", count) % count)
 
-    @admin.display(description=_("films"), ordering="films")
-    def films(self, label: Any) -> int:
-        return label.films
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        try:
+            catalogue.check_deletable(objs)
+        except InputError as refusal:
+            return [], {}, set(), [str(refusal)]
+        return super().get_deleted_objects(objs, request)
 
+    def get_urls(self) -> list[Any]:
+        return [self.route("duplicates/", self.duplicates, "suggestions", "merge"), *super().get_urls()]
 
-@admin.register(Genre)
-class GenreAdmin(LabelAdmin):
-    search_fields = ["tag"]
+    def duplicates(self, request: HttpRequest) -> HttpResponse:
+        page = Paginator(suggestions.duplicate_films(), SUGGESTIONS_PER_PAGE).get_page(
+            request.GET.get("page")
+        )
+        films = Item.objects.in_bulk([pk for _why, *pair in page for pk in pair])
+        pairs = [(REASONS[why], [films[pk] for pk in pair if pk in films]) for why, *pair in page]
+        return self.page(request, "duplicates", _("Possible duplicates"), page=page, pairs=pairs)
+
+    def merge_choices(self) -> QuerySet[Item]:
+        films = Item.objects.annotate(rated=suggestions.count_of(Rating, "item"))
+        return films.prefetch_related("genres").order_by("retired", "-rated", "pk")
+
+    def merge_rows(self, keep: Item, others: list[Item]) -> None:
+        catalogue.merge_films(keep, others)

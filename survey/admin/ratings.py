@@ -1,22 +1,47 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from survey.admin.base import ReachesTheModels
 from survey.models import Item, Rating, User
-from survey.services import browse, changes
+from survey.services import changes, search
+
+FILMS_SEARCHED = 10  # a word such as "the" would otherwise match half of all ratings
+
+
+class NewestFirst(ChangeList):
+    """Pages by id, so that no page counts the table or skips rows."""
+
+    def get_results(self, request: HttpRequest) -> None:
+        size = self.list_per_page
+        # Ids alone come from an index, with no joins.
+        ids = list(self.queryset.order_by("-pk").values_list("pk", flat=True)[: size + 1])
+        self.result_list = (
+            Rating.objects.filter(pk__in=ids[:size]).select_related("item", "user").order_by("-pk")
+        )
+        self.result_count = len(ids[:size])
+        self.older = self.get_query_string({"id__lt": ids[size - 1]}) if ids[size:] else ""
+        self.newest = self.get_query_string(remove=["id__lt"]) if self.params.pop("id__lt", None) else ""
+        self.full_result_count = None
+        self.show_admin_actions = True
+        self.show_full_result_count = self.can_show_all = self.multi_page = False
 
 
 @admin.register(Rating)
 class RatingAdmin(ReachesTheModels):
     list_display = ["item", "user", "stars", "when"]
-    list_select_related = ["item", "user"]
     autocomplete_fields = ["user", "item"]
     search_fields = ["user__username"]
-    search_help_text = "A username, or words of a title."
+    search_help_text = _("A username, or words of a title: the ten best-matching films are searched.")
     sortable_by = ()
+    show_facets = admin.ShowFacets.NEVER
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return NewestFirst
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return ["user", "item"] if obj else []
@@ -26,7 +51,8 @@ class RatingAdmin(ReachesTheModels):
             return queryset, False
         if user := User.objects.filter(username=search_term.replace("\0", " ").strip()).first():
             return queryset.filter(user=user), False
-        return queryset.filter(item__in=browse.matching(Item.objects.all(), search_term)), False
+        films = search.Ranked(Item.objects.all(), search.matches(search_term))[:FILMS_SEARCHED]
+        return queryset.filter(item__in=films), False
 
     def mark_stale(self, rows: QuerySet[Rating]) -> None:
         changes.raters_changed(list(rows.order_by().values_list("user", flat=True).distinct()))

@@ -1,14 +1,21 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from survey.admin.catalogue import LabelAdmin
-from survey.models import Tag, Tagging
-from survey.services import tags
+from recommender.errors import InputError
+from survey.admin.labels import LabelAdmin
+from survey.admin.merging import SUGGESTIONS_PER_PAGE, Merges
+from survey.models import Tag, TaggedItem, Tagging
+from survey.services import catalogue, tags
+from survey.services.catalogue import suggestions
+from survey.services.catalogue.labels import checked
 
 TYPED = Tagging.objects.filter(imported=False)
 
@@ -27,11 +34,11 @@ class ReviewFilter(admin.SimpleListFilter):
 
 
 @admin.register(Tag)
-class TagAdmin(LabelAdmin):
+class TagAdmin(Merges, LabelAdmin):
     list_display = ["name", "status", "films", "people"]
     list_filter = [ReviewFilter]
     search_fields = ["name"]
-    actions = ["approve", "hide"]
+    actions = ["approve", "hide", "merge"]
     dependants = ((Tagging, "tag"),)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tag]:
@@ -54,3 +61,36 @@ class TagAdmin(LabelAdmin):
     def hide(self, request: HttpRequest, queryset: QuerySet[Tag]) -> None:
         count = tags.review(queryset, Tag.Status.HIDDEN)
         self.message_user(request, ngettext("Hid %d tag.", "Hid %d tags.", count) % count)
+
+    def save_model(self, request: HttpRequest, obj: Tag, form: Any, change: bool) -> None:
+        if change:
+            catalogue.rename_tag(obj, obj.name)
+        super().save_model(request, obj, form, change)
+
+    def suggestible(self) -> QuerySet[Tag]:
+        return Tag.objects.exclude(status=Tag.Status.HIDDEN)
+
+    def get_urls(self) -> list[Any]:
+        return [self.route("synonyms/", self.synonyms, "suggestions", "merge"), *super().get_urls()]
+
+    def synonyms(self, request: HttpRequest) -> HttpResponse:
+        if request.method == "POST":
+            try:
+                with transaction.atomic():
+                    rows = self.chosen(request.POST.getlist("id"))
+                    # A genre's name may have no tag yet.
+                    keep, _new = Tag.objects.get_or_create(name=checked(request.POST.get("keep", "")))
+                    self.merge_and_say(request, keep, rows)
+            except InputError as error:
+                self.message_user(request, str(error), messages.ERROR)
+            return redirect(request.get_full_path())
+        page = Paginator(suggestions.synonyms(), SUGGESTIONS_PER_PAGE).get_page(request.GET.get("page"))
+        groups = suggestions.describe(list(page))
+        return self.page(request, "synonyms", _("Suggested synonyms"), page=page, groups=groups)
+
+    def merge_choices(self) -> QuerySet[Tag]:
+        uses = suggestions.count_of(TaggedItem, "tag") + suggestions.count_of(Tagging, "tag")
+        return Tag.objects.annotate(uses=uses).order_by("-uses", "name")
+
+    def merge_rows(self, keep: Tag, others: list[Tag]) -> None:
+        catalogue.merge_tags(keep, others)

@@ -28,6 +28,8 @@ HANDLERS: dict[str, str] = {
     "evaluate": "survey.services.site_jobs.run_evaluation",
     "mail_invitations": "survey.services.mailing.send_invitations",
     "mail_reminders": "survey.services.mailing.send_reminders",
+    "preview_data": "survey.services.importing.uploads.run_preview",
+    "import_data": "survey.services.importing.uploads.run_import",
     "fetch_posters": "survey.services.tmdb.run_job",
 }
 MOST_ATTEMPTS = 3
@@ -60,6 +62,13 @@ def attach(job: Job, name: str, contents: IO[bytes]) -> None:
 def retry(job: Job) -> None:
     failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
     if failed.update(status=Job.Status.QUEUED, attempts=0, error="", finished=None):
+        _announce(job)
+
+
+def proceed(job: Job, kind: str) -> None:
+    """Queue a finished job again as its next stage, with its upload and result. Only the first call counts."""
+    done = Job.objects.filter(pk=job.pk, kind=job.kind, status=Job.Status.DONE)
+    if done.update(kind=kind, status=Job.Status.QUEUED, attempts=0, step="", percent=0, finished=None):
         _announce(job)
 
 

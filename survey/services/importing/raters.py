@@ -78,7 +78,7 @@ def new_ratings(
     *pairs, stars = bulk.read_columns(stored, user_id=np.int64, item_id=np.int64, stars=np.float32)
     held = np.append(stars, 0)[positions(bulk.pair_keys(*pairs), keys)] == matrix.data
 
-    # In index order, for speed. Where two of its films were merged here, the later rating wins, as it did then.
+    # In index order, for speed. Of two films that were merged here, the later rating wins, as it did then.
     order = np.lexsort((held, times, keys))
     order = order[(np.diff(keys[order], append=-1) != 0) & ~held[order]]
     columns = {"user_id": users, "item_id": items, "stars": matrix.data, "timestamp": times}

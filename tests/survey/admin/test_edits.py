@@ -18,7 +18,7 @@ def test_every_page_opens(admin_client, model):
 
 
 def test_added_film_is_recommended(admin_client, example_user, scores):
-    tags = Tag.objects.filter(name__in=["action", "robot", "space"]).values_list("pk", flat=True)
+    tags = ["action", "robot", "space"]
     form = {"title": "New", "imdb_number": "https://www.imdb.com/title/tt0000012/?ref=1", "chosen_tags": tags}
     assert admin_client.post("/admin/survey/item/add/", form).status_code == 302
     assert Item.objects.get(title="New").imdb_id == "tt0000012"

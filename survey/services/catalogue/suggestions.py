@@ -1,0 +1,54 @@
+"""What an editor might want to merge."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Model, OuterRef, Subquery
+from django.db.models.functions import Coalesce
+
+from recommender import lookalikes
+from survey.models import Genre, Item, Tag, TaggedItem, Tagging
+
+
+@dataclass(frozen=True)
+class Spelling:
+    name: str
+    pk: int | None  # None for a genre that is no tag too
+    uses: int
+    is_genre: bool
+
+
+def count_of(model: type[Model], key: str) -> Coalesce:
+    """An annotation that, unlike a join, is worked out only for the rows on the page."""
+    rows = model._default_manager.filter(**{key: OuterRef("pk")}).order_by().values(key)
+    return Coalesce(Subquery(rows.annotate(count=Count("*")).values("count")), 0)
+
+
+def duplicate_films() -> list[tuple[lookalikes.Likeness, int, int]]:
+    """Why, and the two films' ids."""
+    columns = ("pk", "title", "other_titles", "year", "imdb_number", "tmdb_id")
+    rows = list(Item.objects.order_by("pk").values_list(*columns))
+    films = [lookalikes.Film([title, *others.splitlines()], *rest) for _, title, others, *rest in rows]
+    return [(why, rows[one][0], rows[other][0]) for why, one, other in lookalikes.duplicate_films(films)]
+
+
+def synonyms() -> list[list[str]]:
+    """Groups of names. Genres take part, since they count as tags; hidden tags do not."""
+    hidden = Tag.objects.filter(status=Tag.Status.HIDDEN)
+    tags = set(Tag.objects.exclude(status=Tag.Status.HIDDEN).values_list("name", flat=True))
+    genres = set(Genre.objects.exclude(tag__in=hidden.values("name")).values_list("tag", flat=True))
+    return [group for group in lookalikes.synonyms(sorted(tags | genres)) if tags.intersection(group)]
+
+
+def describe(groups: list[list[str]]) -> list[list[Spelling]]:
+    """Each with the best name to keep first: a genre's, or else the most used."""
+    genres = set(Genre.objects.values_list("tag", flat=True))
+    tags = Tag.objects.filter(name__in={name for group in groups for name in group})
+    rows = tags.values_list("name", "pk", count_of(TaggedItem, "tag") + count_of(Tagging, "tag"))
+    known = {name: (pk, uses) for name, pk, uses in rows}
+    return [
+        sorted(
+            (Spelling(name, *known.get(name, (None, 0)), name in genres) for name in group),
+            key=lambda spelling: (not spelling.is_genre, -spelling.uses),
+        )
+        for group in groups
+    ]
