@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db import connection
 from django.db.models import Count, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -52,7 +53,8 @@ class StudyAdmin(admin.ModelAdmin):
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Study | None:
         study = super().get_object(request, object_id, from_field)
         # Locked until the edit commits, so that nobody joins a design that is being changed.
-        return design.locked(study) if study and request.method == "POST" else study
+        is_edit = request.method == "POST" and connection.in_atomic_block
+        return design.locked(study) if study and is_edit else study
 
     def get_fieldsets(self, request: HttpRequest, obj: Study | None = None) -> Any:
         if obj and obj.first_joined:
