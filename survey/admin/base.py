@@ -34,7 +34,7 @@ class ReachesTheModels(admin.ModelAdmin):
     def address(self, name: str, *arguments: Any) -> str:
         return reverse(f"admin:survey_{self.opts.model_name}_{name}", args=arguments)
 
-    def page(self, request: HttpRequest, name: str, title: Any, **context: Any) -> TemplateResponse:
+    def own_page(self, request: HttpRequest, name: str, title: Any, **context: Any) -> TemplateResponse:
         context |= self.admin_site.each_context(request) | {"opts": self.opts, "title": title}
         return TemplateResponse(request, f"admin/survey/{self.opts.model_name}/{name}.html", context)
 

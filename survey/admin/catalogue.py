@@ -124,7 +124,7 @@ class ItemAdmin(Merges, ImportsDataSets):
         )
         films = Item.objects.in_bulk([pk for _why, *pair in page for pk in pair])
         pairs = [(REASONS[why], [films[pk] for pk in pair if pk in films]) for why, *pair in page]
-        return self.page(request, "duplicates", _("Possible duplicates"), page=page, pairs=pairs)
+        return self.own_page(request, "duplicates", _("Possible duplicates"), page=page, pairs=pairs)
 
     def merge_choices(self) -> QuerySet[Item]:
         films = Item.objects.annotate(rated=suggestions.count_of(Rating, "item"))

@@ -48,7 +48,7 @@ class ImportsDataSets(ReachesTheModels):
                 return redirect(self.address("import", job.pk))
             except InputError as refusal:
                 error = str(refusal)
-        return self.page(
+        return self.own_page(
             request,
             "upload",
             _("Upload a data set"),
@@ -68,7 +68,7 @@ class ImportsDataSets(ReachesTheModels):
             uploads.confirm(job)
             return redirect(request.path)
         planned, done = job.result.get("counts"), job.result.get("report", {})
-        return self.page(
+        return self.own_page(
             request,
             "import",
             _stage(job),

@@ -47,7 +47,7 @@ class Merges(ReachesTheModels):
             keep = next((row for row in rows if str(row.pk) == request.POST.get("keep")), None)
             if keep is None:
                 title = _("Merge %(things)s") % {"things": self.opts.verbose_name_plural}
-                return self.page(request, "merge", title, rows=rows, back=back)
+                return self.own_page(request, "merge", title, rows=rows, back=back)
             self.merge_and_say(request, keep, rows)
         except InputError as error:
             self.message_user(request, str(error), messages.ERROR)

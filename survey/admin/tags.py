@@ -86,7 +86,7 @@ class TagAdmin(Merges, LabelAdmin):
             return redirect(request.get_full_path())
         page = Paginator(suggestions.synonyms(), SUGGESTIONS_PER_PAGE).get_page(request.GET.get("page"))
         groups = suggestions.describe(list(page))
-        return self.page(request, "synonyms", _("Suggested synonyms"), page=page, groups=groups)
+        return self.own_page(request, "synonyms", _("Suggested synonyms"), page=page, groups=groups)
 
     def merge_choices(self) -> QuerySet[Tag]:
         uses = suggestions.count_of(TaggedItem, "tag") + suggestions.count_of(Tagging, "tag")

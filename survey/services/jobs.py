@@ -66,7 +66,7 @@ def retry(job: Job) -> None:
 
 
 def proceed(job: Job, kind: str) -> None:
-    """Queue a finished job again as its next stage, with its upload and result. Only the first call counts."""
+    """Queue a finished job again as its next stage, with its upload and result. A repeat does nothing."""
     done = Job.objects.filter(pk=job.pk, kind=job.kind, status=Job.Status.DONE)
     if done.update(kind=kind, status=Job.Status.QUEUED, attempts=0, step="", percent=0, finished=None):
         _announce(job)
