@@ -4,7 +4,6 @@ SwaggerUIBundle({
   domNode: root,
   url: root.dataset.schema,
   validatorUrl: null, // it would send the description to swagger.io
-  deepLinking: true,
   defaultModelsExpandDepth: 0,
   requestInterceptor(request) {
     request.headers["X-CSRFToken"] = root.dataset.csrf;

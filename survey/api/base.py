@@ -1,12 +1,22 @@
 from typing import Any, cast
 
 from rest_framework.generics import GenericAPIView
+from rest_framework.metadata import SimpleMetadata
 from rest_framework.serializers import Serializer
 
 from survey.models import User
 
 
+class WithoutFields(SimpleMetadata):
+    """The schema describes bodies. For OPTIONS, DRF would expect every endpoint to stand for one model."""
+
+    def determine_actions(self, request: Any, view: Any) -> dict[str, Any]:
+        return {}
+
+
 class Endpoint(GenericAPIView):
+    metadata_class = WithoutFields
+
     @property
     def rater(self) -> User:
         return cast(User, self.request.user)

@@ -1,5 +1,6 @@
 """The OpenAPI description, and the page that shows it."""
 
+import threading
 from functools import cache
 from typing import Any
 
@@ -29,6 +30,7 @@ ERROR = {
         },
     },
 }
+_generating = threading.Lock()  # drf-spectacular loads its extensions in a way that two threads break
 RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 
 
@@ -46,6 +48,8 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
             statuses = [400, 401, 403, 404, 429, 500, *([413, 415] if "requestBody" in operation else [])]
             for status in sorted(statuses):
                 operation["responses"][str(status)] = {"$ref": f"#/components/responses/{ERRORS[status][0]}"}
+            if "parameters" in operation:
+                operation["responses"]["414"] = {"description": "From the web server: the URL is too long."}
     return result
 
 
@@ -58,8 +62,9 @@ def _rendered(renderer: Any) -> bytes:
 class Schema(SpectacularAPIView):
     @extend_schema(exclude=True)
     def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
-        renderer = request.accepted_renderer
-        return HttpResponse(_rendered(type(renderer)), content_type=renderer.media_type)
+        renderer: Any = request.accepted_renderer
+        with _generating:
+            return HttpResponse(_rendered(renderer.__class__), content_type=renderer.media_type)
 
 
 @csrf_exempt

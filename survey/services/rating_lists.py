@@ -46,7 +46,10 @@ def resolve(entries: Sequence[Mapping[str, Any]]) -> RatingList:
         ids, numbers = ([entry[key] for entry in entries if key in entry] for key in ("item", "imdb_id"))
         films = films.filter(Q(pk__in=ids) | Q(imdb_number__in=numbers))
     rows = list(films.values_list("pk", "imdb_number"))
-    known = {"item": {pk: pk for pk, _number in rows}, "imdb_id": {number: pk for pk, number in rows}}
+    known: dict[str, dict[Any, int]] = {
+        "item": {pk: pk for pk, _number in rows},
+        "imdb_id": {number: pk for pk, number in rows},
+    }
     index_of: dict[int, int] = {}
     wrong = {}
     for index, entry in enumerate(entries):

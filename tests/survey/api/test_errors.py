@@ -55,6 +55,7 @@ def test_no_parameter_or_field_crashes_on_what_a_database_cannot_hold(client_as,
     valid = {"item": films[1].pk, "tag": "x", "lean": "more", "title": "x", "ratings": [], "username": "x"}
     for path, operations in schema["paths"].items():
         address = path.format(id=films[1].pk, item_id=films[1].pk)
+        assert admin.options(address).status_code == 200
         for method, operation in operations.items():
             asked = [part["name"] for part in operation.get("parameters", []) if part["in"] == "query"]
             requests = [(f"{address}?{name}={quoted}", "") for name in asked]

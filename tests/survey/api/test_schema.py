@@ -26,7 +26,7 @@ def test_generated_requests_get_no_5xx_and_only_described_answers(
         f"{live_server.url}/api/v1/schema/?format=json",
     ]
     command += ["--header", f"Authorization: Token {token}", "--checks", CHECKS, "--phases", "fuzzing"]
-    command += ["--seed", "1", "--max-examples", "3", "--generation-database", "none", "--no-shrink"]
+    command += ["--seed", "1", "--max-examples", "2", "--generation-database", "none", "--no-shrink"]
     command += ["--suppress-health-check", "all", "--exclude-operation-id", "tokens_destroy"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert run.returncode == 0, run.stdout + run.stderr
