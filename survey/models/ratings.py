@@ -29,6 +29,8 @@ class Opinion(models.Model):
 
 
 class Rating(Opinion):
+    # No index: only rare admin work asks by film, and one would make every write touch scattered pages.
+    item = models.ForeignKey(Item, models.CASCADE, verbose_name="film", db_index=False)
     stars = models.FloatField(choices=[(stars, f"{stars:g}") for stars in STARS])
 
     class Meta:

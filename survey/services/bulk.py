@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.db import connection, models
 
 READ_ROWS = 50_000
@@ -53,7 +54,8 @@ def turns(total: int, size: int = WRITE_ROWS) -> Iterator[slice]:
     for start in range(0, total, size):
         began = time.monotonic()
         yield slice(start, min(start + size, total))
-        if connection.vendor == "sqlite" and start + size < total:
+        # A site that has never been served has no raters to wait for.
+        if connection.vendor == "sqlite" and start + size < total and settings.ADDRESS_FILE.exists():
             time.sleep((time.monotonic() - began) / 3)
 
 

@@ -79,7 +79,9 @@ def new_ratings(
     held = np.append(stars, 0)[positions(bulk.pair_keys(*pairs), keys)] == matrix.data
 
     # In index order, for speed. Of two films that were merged here, the later rating wins, as it did then.
-    order = np.lexsort((held, times, keys))
+    order = np.argsort(keys, kind="stable")
+    if not np.diff(keys[order]).all():
+        order = np.lexsort((held, times, keys))
     order = order[(np.diff(keys[order], append=-1) != 0) & ~held[order]]
     columns = {"user_id": users, "item_id": items, "stars": matrix.data, "timestamp": times}
     return {name: column[order] for name, column in columns.items()}
