@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+handler500 = "survey.views.errors.server_error"
 urlpatterns = [
     path("admin/site/", include("survey.admin.dashboard.urls")),
     path("admin/", admin.site.urls),

@@ -24,6 +24,7 @@ ERRORS = {
     415: ("unsupported_media_type", "The body's media type or character set is not supported."),
     429: ("throttled", "There were too many requests."),
     500: ("server_error", "Something went wrong on the server. Its log has the cause."),
+    503: ("unavailable", "The database is away or the disk is full. Send the request again later."),
 }
 MOST_FIELDS = 1000
 

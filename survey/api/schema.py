@@ -45,7 +45,16 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     components["responses"]["throttled"]["headers"] = RETRY_AFTER
     for operations in result["paths"].values():
         for operation in operations.values():
-            statuses = [400, 401, 403, 404, 429, 500, *([413, 415] if "requestBody" in operation else [])]
+            statuses = [
+                400,
+                401,
+                403,
+                404,
+                429,
+                500,
+                503,
+                *([413, 415] if "requestBody" in operation else []),
+            ]
             for status in sorted(statuses):
                 operation["responses"][str(status)] = {"$ref": f"#/components/responses/{ERRORS[status][0]}"}
             if "parameters" in operation:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import IO, Any
 
@@ -78,7 +79,7 @@ def unattended() -> list[int]:
     found = []
     for job_id, status in pending.values_list("pk", "status"):
         if status == Job.Status.RUNNING:
-            with exclusive(f"job-{job_id}", wait=False) as free:
+            with _attending(job_id) as free:
                 if not free:
                     continue
         found.append(job_id)
@@ -88,7 +89,7 @@ def unattended() -> list[int]:
 def run(job_id: int) -> None:
     """Run the job, unless it is finished or someone is running it."""
     row = Job.objects.filter(pk=job_id)
-    with exclusive(f"job-{job_id}", wait=False) as had:
+    with _attending(job_id) as had:
         job = row.first() if had else None
         if job is None or not job.is_pending:
             return
@@ -113,6 +114,10 @@ def run(job_id: int) -> None:
                 f"{type(error).__name__}: {error.strerror if isinstance(error, OSError) else error}"
             )
         row.update(finished=timezone.now(), **outcome)
+
+
+def _attending(job_id: int) -> AbstractContextManager[bool]:
+    return exclusive(f"job-{job_id}", wait=False, keep_file=False)
 
 
 def _reporter(job: Job) -> Progress:

@@ -29,6 +29,7 @@ class Snapshot:
     def __init__(self, number: int, folder: str) -> None:
         """Raises OSError if the files are missing or damaged."""
         self.number, self.folder = number, folder
+        self.is_draft = False
         self._seen: dict[Path, tuple[int, int]] = {}
         self._models: dict[str, Algorithm] = {}
         contents = self._load(DATA_FILE)
@@ -49,7 +50,9 @@ class Snapshot:
             DATA_FILE,
             {"data": data, "parameters": parameters, "tunings": tunings, "time": int(time.time())},
         )
-        return cls(number, folder)
+        draft = cls(number, folder)
+        draft.is_draft = True
+        return draft
 
     def model(self, name: str, **overrides: Any) -> Algorithm:
         """The algorithm fitted on this snapshot. The first process to need it fits it for all."""
@@ -61,11 +64,7 @@ class Snapshot:
                 try:
                     state = self._load(file)
                 except OSError:
-                    _save(self.folder, file, model.fit(self.data).state())
-                    state = self._load(file)
-                    if not _path(self.folder, DATA_FILE).exists():
-                        # It was replaced meanwhile, perhaps because someone in it has left.
-                        shutil.rmtree(_path(self.folder), ignore_errors=True)
+                    state = self._share(file, model.fit(self.data).state())
             self._models[file] = model.restore(self.data, state)
         return self._models[file]
 
@@ -81,6 +80,21 @@ class Snapshot:
             return all(_signature(path) == signature for path, signature in list(self._seen.items()))
         except OSError:
             return False
+
+    def _share(self, file: str, state: Any) -> Any:
+        """The state as saved and mapped. If the disk is full or the folder has gone, the state as it is."""
+        try:
+            _save(self.folder, file, state)
+            return self._load(file)
+        except OSError:
+            if self.is_draft:
+                raise  # better the old snapshot than one that every process must fit for itself
+            _path(self.folder, file).unlink(missing_ok=True)
+            return state
+        finally:
+            if not _path(self.folder, DATA_FILE).exists():
+                # It was replaced meanwhile, perhaps because someone in it has left.
+                shutil.rmtree(_path(self.folder), ignore_errors=True)
 
     def _load(self, file: str) -> Any:
         path = _path(self.folder, file)

@@ -1,5 +1,7 @@
 """Building, publishing and finding the current snapshot."""
 
+import errno
+import os
 import time
 from contextlib import suppress
 from datetime import timedelta
@@ -14,16 +16,18 @@ from recommender.dataset import Dataset, positions
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
 from survey.models import Item, Job, SiteState
-from survey.services import bulk, site_data
+from survey.services import bulk, outages, site_data
 from survey.services.locks import exclusive
 from survey.services.snapshot_files import Snapshot, remove_all_but
 
 DEBOUNCE_SECONDS = 10
 DEBOUNCE_BUILDS = 20  # new ratings alone keep a worker fitting for a twentieth of its time at most
 QUICK_BUILD_SECONDS = 2.0
+REST_BUILDS = 5  # after a build that found no space, wait this many times as long as it took
 RETUNE_GROWTH, RETUNE_AGE = 0.25, timedelta(days=7)
 
 _mapped: Snapshot | None = None
+_no_space_until = -float("inf")
 
 
 def stored_algorithms(state: SiteState) -> list[str]:
@@ -34,9 +38,11 @@ def stored_algorithms(state: SiteState) -> list[str]:
 def current(state: SiteState) -> Snapshot:
     """The snapshot to score with. It is built now if missing, or if outdated and quick to build."""
     snapshot = published(state)
-    if snapshot is None or (state.catalogue_is_ahead and state.snapshot_seconds < QUICK_BUILD_SECONDS):
-        return with_whole_catalogue(state)
-    return snapshot
+    if snapshot and state.catalogue_is_ahead and state.snapshot_seconds < QUICK_BUILD_SECONDS:
+        with outages.dispensable():
+            return with_whole_catalogue(state)
+        snapshot = published(state)  # `state` has been read again
+    return snapshot or with_whole_catalogue(state)
 
 
 def with_whole_catalogue(state: SiteState) -> Snapshot:
@@ -46,6 +52,8 @@ def with_whole_catalogue(state: SiteState) -> Snapshot:
         state.refresh_from_db()
         snapshot = published(state)
         if snapshot is None or state.snapshot_catalogue_changes < needed:
+            if _lacks_space():
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             snapshot = _build(state)
         return snapshot
 
@@ -75,7 +83,7 @@ def is_due(state: SiteState) -> bool:
 def rebuild_if_due() -> bool:
     with exclusive("snapshot", wait=False) as had:
         state = SiteState.load()
-        if due := had and is_due(state):
+        if due := had and not _lacks_space() and is_due(state):
             _build(state, may_tune=True)
         return due
 
@@ -85,7 +93,25 @@ def rebuild(progress: Progress = silent) -> Snapshot:
         return _build(SiteState.load(), progress, may_tune=True)
 
 
+def _lacks_space() -> bool:
+    return time.monotonic() < _no_space_until
+
+
 def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = False) -> Snapshot:
+    """A failure leaves the published snapshot alone, and gives back the space that ratings may need."""
+    global _no_space_until
+    began = time.monotonic()
+    try:
+        return _build_and_publish(state, progress, may_tune)
+    except Exception as error:
+        if outages.is_out_of_space(error):
+            now = time.monotonic()
+            _no_space_until = now + max(DEBOUNCE_SECONDS, REST_BUILDS * (now - began))
+        remove_all_but(state.snapshot_folder)
+        raise
+
+
+def _build_and_publish(state: SiteState, progress: Progress, may_tune: bool) -> Snapshot:
     """`state` was read before the data is, so the snapshot holds at least the changes that it counts."""
     global _mapped
     began = time.monotonic()
@@ -102,7 +128,7 @@ def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = Fa
         except (InputError, MemoryError, ArithmeticError, ValueError) as error:
             if not _undo_choice(state, name, error):
                 raise
-            return _build(state, progress, may_tune=may_tune)
+            return _build_and_publish(state, progress, may_tune)
     seconds = time.monotonic() - began
     if tune:
         tunings = {name: found for name in names if (found := snapshot.model(name).tuning)}
@@ -120,6 +146,7 @@ def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = Fa
     state.refresh_from_db()
     remove_all_but(snapshot.folder)
     progress("Building the snapshot", len(names) + 1, len(names) + 1)
+    snapshot.is_draft = False
     _mapped = snapshot
     return snapshot
 

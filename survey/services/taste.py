@@ -11,7 +11,7 @@ from recommender.algorithms.enriched import ClassModel, Enriched
 from recommender.errors import InputError
 from recommender.sparse import row_columns
 from survey.models import SiteState, StoredPatterns, User
-from survey.services import scoring, snapshots
+from survey.services import outages, scoring, snapshots
 from survey.services.memo import Memo
 from survey.services.snapshot_files import Snapshot
 
@@ -86,7 +86,8 @@ def describe(user: User, support: int = SUPPORTS[0], *, enriched_patterns: bool 
         if enriched_patterns:
             for side in SIDES:
                 classes[side] |= _enriched_class(scene.snapshot, side, getattr(model, side), support)
-        _store(user, support, scene.snapshot.number, classes)
+        with outages.dispensable():
+            _store(user, support, scene.snapshot.number, classes)
     for side in SIDES:
         classes[side] = {"enriched_patterns": [], "enriched_patterns_cut": False} | classes[side]
     _name_neighbours(classes)

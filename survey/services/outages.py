@@ -1,0 +1,36 @@
+"""Telling trouble that passes, a full disk or an absent database, from a bug."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import OperationalError
+
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def is_outage(error: BaseException | None) -> bool:
+    if isinstance(error, OperationalError):
+        return _sqlite_code(error) != sqlite3.SQLITE_ERROR  # SQLite reports wrong SQL with this class too
+    return is_out_of_space(error)
+
+
+def is_out_of_space(error: BaseException | None) -> bool:
+    if isinstance(error, OperationalError):
+        return _sqlite_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+    return isinstance(error, OSError) and error.errno in NO_SPACE
+
+
+def _sqlite_code(error: OperationalError) -> int | None:
+    return getattr(error.__cause__, "sqlite_errorcode", None)
+
+
+@contextmanager
+def dispensable() -> Iterator[None]:
+    """Around a write that a reader can do without."""
+    try:
+        yield
+    except Exception as error:
+        if not is_outage(error):
+            raise
