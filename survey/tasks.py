@@ -14,7 +14,7 @@ from survey.models import SiteState, User
 from survey.services import changes, jobs, refresh, snapshots, taste, tmdb
 from survey.services.importing import uploads
 
-RATERS_QUEUE, BULK_QUEUE = "raters", "bulk"
+RATERS_QUEUE, BULK_QUEUE, JOBS_QUEUE = "raters", "bulk", "jobs"
 SWEEP_SECONDS = 5
 BROKER_REST_SECONDS = 15
 SHARD_PATIENCE = timedelta(seconds=60)
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 _broker_failed_at = -float("inf")
 
 
-@shared_task
+@shared_task(expires=SWEEP_SECONDS)
 def refresh_rater(user_id: int) -> None:
     if refresh.refresh([user_id]):
         for user in User.objects.filter(pk=user_id, source=None, built_version=F("version")):
@@ -32,7 +32,10 @@ def refresh_rater(user_id: int) -> None:
 
 
 @shared_task
-def refresh_shard(user_ids: list[int]) -> None:
+def refresh_shard(user_ids: list[int], snapshot: int) -> None:
+    state = SiteState.load()
+    if state.snapshot != snapshot or state.catalogue_is_ahead:
+        return  # the next snapshot brings its own shards, and must not wait behind these
     if refresh.refresh(user_ids):
         SiteState.change(refresh_seen_at=timezone.now())
 
@@ -48,21 +51,20 @@ def run_job(job_id: int) -> None:
     jobs.run(job_id)
 
 
-@shared_task(expires=SWEEP_SECONDS)
+@shared_task(expires=4 * SWEEP_SECONDS)  # outlasts the raters' messages, so that no backlog starves it
 def sweep() -> None:
     SiteState.change(worker_seen_at=timezone.now())
     tmdb.renew_or_expire()
     uploads.expire()
     for job_id in jobs.unattended():
         send(run_job, job_id)
-    state = SiteState.load()
-    if snapshots.is_due(state):
-        send(rebuild_snapshot)
-        return
     missed = User.objects.filter(source=None, built_version__lt=F("version")).order_by("-last_active")
     for user_id in missed.values_list("pk", flat=True)[:SWEPT_RATERS]:
         send(refresh_rater, user_id)
-    if state.refresh_seen_at is None or timezone.now() - state.refresh_seen_at > SHARD_PATIENCE:
+    state = SiteState.load()
+    if snapshots.is_due(state):
+        send(rebuild_snapshot)
+    elif state.refresh_seen_at is None or timezone.now() - state.refresh_seen_at > SHARD_PATIENCE:
         _fan_out(state)
 
 
@@ -70,12 +72,13 @@ def _fan_out(state: SiteState) -> None:
     if shards := refresh.stale_shards(state):
         SiteState.change(refresh_seen_at=timezone.now())
         for shard in shards:
-            send(refresh_shard, shard)
+            send(refresh_shard, shard, state.snapshot)
 
 
 def route(name: str, *_: Any, **__: Any) -> dict[str, str]:
-    """Celery's router. One person's refresh has its own queue, so that no rebuild or import holds it up."""
-    return {"queue": RATERS_QUEUE if name in (refresh_rater.name, sweep.name) else BULK_QUEUE}
+    """Celery's router. No rebuild holds up one person's refresh, and no long job holds up a rebuild."""
+    queues = {refresh_rater.name: RATERS_QUEUE, sweep.name: RATERS_QUEUE, run_job.name: JOBS_QUEUE}
+    return {"queue": queues.get(name, BULK_QUEUE)}
 
 
 def send(task: Task, *arguments: Any) -> None:

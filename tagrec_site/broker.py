@@ -4,6 +4,7 @@ Kombu's own filesystem transport writes messages and routing tables in place, wh
 read them half-written, and passes every message through the system's temporary folder.
 """
 
+import os
 import time
 import uuid
 from contextlib import suppress
@@ -14,11 +15,15 @@ from typing import Any
 from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
+MOST_WAITING = 1000  # in one queue. Further messages are dropped, and the sweep finds their work
+
 
 class Channel(virtual.Channel):
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         draft = self._folder(queue) / f"{time.time_ns()}_{uuid.uuid4()}"
         draft.parent.mkdir(parents=True, exist_ok=True)
+        if self._size(queue) >= MOST_WAITING:
+            return
         try:
             draft.write_text(dumps(message))
             draft.rename(draft.with_suffix(".msg"))
@@ -26,7 +31,8 @@ class Channel(virtual.Channel):
             draft.unlink(missing_ok=True)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        for path in self._waiting(queue):
+        for name in sorted(self._waiting(queue)):
+            path = self._folder(queue) / name
             # Whoever removes the file has the message. One that a power cut emptied is dropped.
             with suppress(FileNotFoundError, ValueError):
                 content = path.read_bytes()
@@ -39,12 +45,15 @@ class Channel(virtual.Channel):
 
     def _purge(self, queue: str) -> int:
         waiting = self._waiting(queue)
-        for path in waiting:
-            path.unlink(missing_ok=True)
+        for name in waiting:
+            (self._folder(queue) / name).unlink(missing_ok=True)
         return len(waiting)
 
-    def _waiting(self, queue: str) -> list[Path]:
-        return sorted(self._folder(queue).glob("*.msg"))
+    def _waiting(self, queue: str) -> list[str]:
+        with suppress(FileNotFoundError):
+            # Names, since making paths of a full queue would slow each rating down.
+            return [name for name in os.listdir(self._folder(queue)) if name.endswith(".msg")]  # noqa: PTH208
+        return []
 
     def _folder(self, queue: str) -> Path:
         return Path(self.connection.client.transport_options["folder"], queue)

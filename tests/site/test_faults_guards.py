@@ -1,0 +1,89 @@
+"""What keeps a fault small. These need an exact order of events, so they run in one process."""
+
+import errno
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import DatabaseError, connection
+
+from survey import tasks
+from survey.models import SiteState, StoredModel, User
+from survey.services import changes, outages, refresh, snapshot_files, snapshots
+from survey.services.locks import exclusive
+from tagrec_site import broker
+from tests.site.test_broker import connect, send, take_all  # noqa: F401
+
+
+def test_a_build_without_space_is_not_repeated_until_a_rest_has_passed(films, monkeypatch):
+    old, attempts = snapshots.rebuild(), []
+
+    def full(*_):
+        attempts.append(1)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    changes.catalogue_changed(at_once=False)
+    SiteState.change(snapshot_seconds=0)
+    monkeypatch.setattr(snapshots, "_no_space_until", 0.0)
+    monkeypatch.setattr(snapshots, "DEBOUNCE_SECONDS", 3600)
+    with monkeypatch.context() as patch:
+        patch.setattr(snapshot_files, "_save", full)
+        for _ in range(3):
+            assert snapshots.current(SiteState.load()).folder == old.folder
+            assert not snapshots.rebuild_if_due()
+    assert len(attempts) == 1
+    snapshots._no_space_until = 0.0
+    assert snapshots.rebuild_if_due()
+
+
+def test_a_model_saved_just_as_its_snapshot_is_replaced_still_serves(films, monkeypatch, settings):
+    old, save = snapshots.rebuild(), snapshot_files._save
+
+    def save_then_publish(*arguments):
+        save(*arguments)
+        monkeypatch.setattr(snapshot_files, "_save", save)
+        snapshots.rebuild()
+
+    monkeypatch.setattr(snapshot_files, "_save", save_then_publish)
+    scores = old.model("weighted-tags").score(old.data.profiles)
+    new = snapshots.current(SiteState.load())
+    assert [path.name for path in snapshot_files._path().iterdir()] == [new.folder] != [old.folder]
+    assert scores == pytest.approx(new.model("weighted-tags").score(new.data.profiles))
+
+
+def test_shards_of_a_superseded_or_outdated_snapshot_are_dropped(films):
+    old, new = snapshots.rebuild(), snapshots.rebuild()
+    everyone = list(User.objects.values_list("pk", flat=True))
+    tasks.refresh_shard(everyone, old.number)
+    changes.catalogue_changed(at_once=False)
+    tasks.refresh_shard(everyone, new.number)
+    assert not StoredModel.objects.exists()
+    tasks.refresh_shard(everyone, snapshots.rebuild().number)
+    assert not refresh.stale_users(SiteState.load()).exists()
+
+
+def test_a_queue_that_nobody_reads_stops_growing(connect, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(broker, "MOST_WAITING", 3)
+    send(connect, "work", range(10))
+    assert take_all(connect, "work") == [0, 1, 2]
+    send(connect, "work", [10])
+    assert take_all(connect, "work") == [10]
+
+
+def test_a_lock_that_keeps_no_file_still_excludes(settings, tmp_path):
+    settings.DATA_DIR, counter = tmp_path, tmp_path / "counter"
+    counter.write_text("0")
+
+    def count(_):
+        with exclusive("passing", keep_file=False):
+            counter.write_text(str(int(counter.read_text()) + 1))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(count, range(400)))
+    assert counter.read_text() == "400" and not list((tmp_path / "locks").iterdir())
+
+
+def test_a_bug_is_not_taken_for_an_outage(db):
+    with pytest.raises(DatabaseError), outages.dispensable(), connection.cursor() as cursor:
+        cursor.execute("SELECT * FROM no_such_table")
+    with pytest.raises(FileNotFoundError), outages.dispensable():
+        raise FileNotFoundError(errno.ENOENT, "No such file")
