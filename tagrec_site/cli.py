@@ -13,6 +13,8 @@ COMMANDS = {
     "worker": "run the background work of a site that uses Redis",
     "import_data": "bring a data set into the site",
     "export_data": "write the site's data as a pseudonymised data set",
+    "backup": "write all of the site's data to one file, while it runs",
+    "restore": "bring a backup back",
     "import_ratings": "bring one person's ratings from Letterboxd, IMDb, MovieLens or Trakt",
     "add_user": "create an account",
     "token": "print a new API token",

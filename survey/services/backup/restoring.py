@@ -1,0 +1,90 @@
+"""Replacing a site's data with a backup's, in one transaction."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.models import F, Max
+from django.db.models.functions import Greatest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from recommender.errors import InputError
+from recommender.progress import Progress, silent
+from survey.models import Job, SiteState, User
+from survey.services import jobs
+from survey.services.backup import tables
+from survey.services.backup.archive import Archive, open_archive
+from survey.services.backup.upgrading import up_to_date
+from survey.services.locks import exclusive
+from survey.services.snapshot_files import remove_all_but
+
+COUNTERS = ("changes", "catalogue_changes", "snapshot")
+
+
+def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -> dict[str, int]:
+    """Returns each table's number of rows. If it fails, the site is as it was."""
+    try:
+        with (
+            open_archive(path) as archive,
+            exclusive("backup"),
+            tempfile.TemporaryDirectory(prefix="restore-", dir=settings.DATA_DIR) as scratch,
+        ):
+            _check_site(replace)
+            uploads = Path(scratch, "files")
+            for name in archive.files:
+                archive.extract(name, uploads)
+            with up_to_date(archive, Path(scratch), progress) as current:
+                with exclusive("import"), exclusive("snapshot"):
+                    _swap(current, uploads, replace, progress)
+                return current.counts
+    except OSError as error:
+        raise InputError(f"Cannot restore {path}: {error.strerror}.") from error
+
+
+def _check_site(replace: bool) -> None:
+    ours = (model for model in tables.backed_up(apps).values() if model._meta.app_label == "survey")
+    if not replace and any(model._base_manager.exists() for model in ours if model is not SiteState):
+        raise InputError("This site already holds data. Give --replace to overwrite all of it.")
+    if Job.objects.filter(status=Job.Status.RUNNING).exclude(pk__in=jobs.unattended()).exists():
+        raise InputError("A background job is running. Wait for it to finish, or stop the site.")
+
+
+def _swap(archive: Archive, uploads: Path, replace: bool, progress: Progress) -> None:
+    root = Path(settings.MEDIA_ROOT)
+    old_files = {path.relative_to(root) for path in root.rglob("*") if path.is_file()}
+    new_files = {path.relative_to(uploads) for path in uploads.rglob("*") if path.is_file()}
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        _check_site(replace)  # again: an upgrade or a lock may have taken a while
+        before, last_version = SiteState.load(), User.objects.aggregate(last=Max("version"))["last"] or 0
+        tables.replace_rows(archive, apps, progress)
+        _outdate_everything(before, last_version)
+        # They may have finished since, and mail must not go out twice.
+        Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING]).update(
+            status=Job.Status.FAILED,
+            error=_("It was unfinished when the backup was made."),
+            finished=timezone.now(),
+        )
+        for name in new_files:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(uploads / name, root / name)
+        with connection.cursor() as cursor:  # last, because PostgreSQL does not roll sequences back
+            for statement in connection.ops.sequence_reset_sql(no_style(), [*tables.managed(apps).values()]):
+                cursor.execute(statement)
+    for name in old_files - new_files:
+        (root / name).unlink(missing_ok=True)
+    remove_all_but("")
+
+
+def _outdate_everything(before: SiteState, last_version: int) -> None:
+    """Processes remember results by these counters, so each moves past any value that they have seen.
+
+    A list that a worker is still computing from the old data is then refused too.
+    """
+    ahead = {name: Greatest(name, getattr(before, name)) + 1 for name in COUNTERS}
+    SiteState.change(**ahead, snapshot_folder="", refresh_seen_at=None, worker_seen_at=before.worker_seen_at)
+    User.objects.update(version=F("version") + last_version + 1, built_snapshot=SiteState.load().snapshot)
