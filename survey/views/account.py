@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.http import FileResponse, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -70,7 +70,7 @@ def _save(request: RaterRequest, name: str, form: Any) -> str:
 
 @require_POST
 def revoke_token(request: RaterRequest, token_id: int) -> HttpResponse:
-    request.user.tokens.filter(pk=token_id).delete()
+    get_object_or_404(request.user.tokens, pk=token_id).delete()
     messages.success(request, _("The token no longer works."))
     return redirect("account")
 
