@@ -34,6 +34,8 @@ class Case:
     peers: tuple[str, ...] = PEERS
     also: tuple[str, ...] = ()  # further entries to show
     users: int | None = None
+    seed_factor: int = 1  # for a case with so few users that it needs many more seeds
+    feedback: str = ""  # fixed for EASE and ALS, where their whole grids would take hours
 
 
 CASES = {
@@ -43,16 +45,20 @@ CASES = {
     "new-films": Case("films-592", "new-films", PRECISION, ("vector",)),
     "new-films-9742": Case("films-9742", "new-films", PRECISION, ("vector",)),
     "time": Case("films-592", "time", PRECISION),
-    "time-9742": Case("films-9742", "time", PRECISION),
-    "20-raters": Case("films-592", "thesis", WARM_AND_COLD, (*PEERS, "vector"), users=20),
+    "20-raters": Case("films-592", "thesis", WARM_AND_COLD, (*PEERS, "vector"), users=20, seed_factor=8),
     "lastfm": Case(
         "hetrec2011-lastfm-2k",
         "tagging",
         (("P@3", "all", "precision", 3),),
         ("ease", "user-knn", "weighted-tags"),
+        feedback="rated",
     ),
     "movietweetings": Case(
-        "movietweetings-100k", "thesis", WARM_AND_COLD, ("ease", "als", "user-knn", "popular")
+        "movietweetings-100k",
+        "thesis",
+        WARM_AND_COLD,
+        ("ease", "als", "user-knn", "popular"),
+        feedback="stars",
     ),
 }
 read = cache(read_dataset)
@@ -74,7 +80,17 @@ def compare(case: Case, folder: Path, seeds: range) -> None:
     data = read(folder / case.data)
     labels = [label for label in (OURS, *case.peers, *case.also) if label != UNDATED]
     entries = {label: ENTRIES.get(label, Entry(label)) for label in labels}
-    plan = Plan(entries, case.protocol, OURS, len(seeds), seeds.start, tune=True, sample_users=case.users)
+    if case.feedback:
+        entries |= {name: Entry(name, {"feedback": case.feedback}) for name in {"ease", "als"} & set(labels)}
+    plan = Plan(
+        entries,
+        case.protocol,
+        OURS,
+        len(seeds) * case.seed_factor,
+        seeds.start,
+        tune=True,
+        sample_users=case.users,
+    )
     results = evaluate(data, plan)
     blind = UNDATED in case.also and evaluate(undated(data), replace(plan, entries={OURS: entries[OURS]}))
     where = f"{case.data}, {f'{case.users} raters' if case.users else case.protocol}"
