@@ -69,6 +69,16 @@ def address(name: str, default: str, *schemes: str) -> SplitResult:
     return read(name, default, parse, f"an address starting with {' or '.join(f'{s}://' for s in schemes)}")
 
 
+def proxies(url: SplitResult) -> int:
+    count = number("TAGREC_PROXIES", 0, low=0)
+    if url.scheme == "https" and not count:
+        # Every request would be redirected for ever, and all visitors would share the proxy's address.
+        raise ImproperlyConfigured(
+            "TAGREC_URL starts with https://, so a proxy stands in front. Set TAGREC_PROXIES, usually to 1."
+        )
+    return count
+
+
 def database(directory: Path) -> dict[str, Any]:
     found: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": directory / "tagrec.sqlite3"}
     if address("DATABASE_URL", "", "postgres", "postgresql", "sqlite").scheme:

@@ -4,15 +4,22 @@ import re
 from survey.services.outages import is_outage
 
 SECRET_LINK = re.compile(
-    r"(password(?:/|%2F)set|(?:(?<=/)|(?<=%2F))(?<!survey/)invitation)(?:/|%2F)[^\s'\"]+", re.IGNORECASE
+    r"(password(?:/|%2F)set|study(?:/|%2F)join|(?:(?<=/)|(?<=%2F))(?<!survey/)invitation)(?:/|%2F)[^\s'\"]+",
+    re.IGNORECASE,
+)
+ADDRESS_PASSWORD = re.compile(r"(://[^\s:/@]*:)\S+@")
+# In a header, or under a name that says what it is.
+CREDENTIAL = re.compile(
+    r"\b((?:Token|Bearer) (?=[^\s'\"]{20})|(?:sessionid|api_key|password)=)[^\s'\"&;]+", re.I
 )
 
 
 class WithoutSecrets(logging.Formatter):
-    """Django logs the path of a request that fails, and a set-password or invitation path lets one in."""
+    """Django logs the path of a request that fails, and some paths let one in. Libraries quote addresses."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return SECRET_LINK.sub(r"\1/…", super().format(record))
+        text = SECRET_LINK.sub(r"\1/…", super().format(record))
+        return CREDENTIAL.sub(r"\1…", ADDRESS_PASSWORD.sub(r"\1…@", text))
 
 
 class ShortOutages(logging.Filter):

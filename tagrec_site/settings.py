@@ -21,12 +21,15 @@ _url = env.address("TAGREC_URL", _last_address, "http", "https")
 SITE_URL = f"{_url.scheme}://{_url.netloc}"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _url.hostname or "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-PROXIES = env.number("TAGREC_PROXIES", 0, low=0)
+PROXIES = env.proxies(_url)
+METRICS_TOKEN = env.matching("TAGREC_METRICS_TOKEN", "", r"([!-~]{20,})?", "20 or more characters, no spaces")
 WEB_WORKERS = env.number("TAGREC_WEB_WORKERS", 2)
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _url.scheme == "https"
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+# HSTS for subdomains, and preloading, would bind other sites of the owner's domain for a year.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -53,12 +56,15 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "survey.views.metrics.measure",
     "survey.api.middleware.one_error_shape",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "survey.views.body_limits.BodyLimits",
+    "survey.views.known_browsers.remember",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",

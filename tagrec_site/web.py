@@ -1,7 +1,10 @@
 """The web server: Gunicorn, on a socket that is opened first so that a busy port fails at once."""
 
+import logging
 import os
+import shutil
 import socket
+import tempfile
 from typing import Any
 
 from django.conf import settings
@@ -10,10 +13,12 @@ from gunicorn.app.base import BaseApplication
 from threadpoolctl import threadpool_limits
 
 from recommender.errors import InputError
+from survey.views import metrics
 from tagrec_site.supervisor import GRACE_SECONDS
 
 THREADS = 4
 BACKLOG = 2048
+SHARED_MEMORY = "/dev/shm"
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,6 +39,9 @@ def listen(host: str, port: int) -> socket.socket:
 class Server(BaseApplication):
     def __init__(self, listener: socket.socket) -> None:
         self._listener = listener
+        # In memory where possible: writing to a mapped file on a full disk kills the process.
+        where = SHARED_MEMORY if os.access(SHARED_MEMORY, os.W_OK) else None
+        self._counts = tempfile.mkdtemp(prefix="tagrec-metrics-", dir=where)
         super().__init__()
 
     def load_config(self) -> None:
@@ -46,6 +54,7 @@ class Server(BaseApplication):
             "graceful_timeout": GRACE_SECONDS - 1,
             "loglevel": "warning",
             "worker_tmp_dir": str(settings.DATA_DIR),
+            "on_exit": lambda arbiter: shutil.rmtree(self._counts, ignore_errors=True),
             "control_socket_disable": True,
             # Gunicorn trusts these from loopback by default. Django decides, by TAGREC_PROXIES.
             "forwarded_allow_ips": "",
@@ -58,4 +67,8 @@ class Server(BaseApplication):
         # Requests already run side by side. The variable is for any BLAS that is loaded later.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
         threadpool_limits(1)
+        metrics.share_through(self._counts)
+        # Gunicorn quotes a request that it cannot parse. Its own handler would not mask it.
+        gunicorn_log = logging.getLogger("gunicorn.error")
+        gunicorn_log.handlers, gunicorn_log.propagate = [], True
         return get_wsgi_application()

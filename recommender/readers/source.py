@@ -1,7 +1,6 @@
 """A folder or a zip, as files that are found by name."""
 
 import io
-import lzma
 import os
 import zipfile
 import zlib
@@ -19,8 +18,8 @@ MAX_FILE_BYTES = 1_500_000_000  # unpacked; the ratings of MovieLens 32M are und
 MAX_ENTRIES = 10_000
 MAX_DEPTH = 3  # sub-folders searched
 
-# zipfile raises RuntimeError for a password and for a compression method that it lacks.
-_UNREADABLE = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+# zipfile raises RuntimeError for a password and for a feature that it lacks.
+_UNREADABLE = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -105,4 +104,11 @@ def _members(archive: zipfile.ZipFile) -> Iterator[File]:
     for member in archive.infolist():
         path = PurePosixPath(member.filename.replace("\\", "/"))
         if not member.is_dir() and not any(map(_is_litter, path.parts)):
-            yield File(path, member.file_size, partial(archive.open, member))
+            yield File(path, member.file_size, partial(_open_member, archive, member))
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    # zipfile unpacks bzip2 and LZMA with no bound, so a few kilobytes could take all the memory.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("it is not packed with Deflate, the usual method. Zip it again with that")
+    return archive.open(member)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from recommender.errors import InputError
 from survey.models import User
 from survey.services import accounts, throttle
+from survey.views.known_browsers import login_client
 
 
 @contextmanager
@@ -27,7 +28,8 @@ class ThrottledLoginForm(auth_forms.AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         if self.errors:
             return self.cleaned_data
-        who = throttle.client_address(self.request), self.cleaned_data["username"]
+        username = self.cleaned_data["username"]
+        who = login_client(self.request, username), username
         with as_form_error():
             throttle.LOGIN.count(*who)
         cleaned = super().clean()

@@ -9,6 +9,7 @@ from survey.views import (
     films,
     health,
     jobs,
+    metrics,
     posters,
     rating_imports,
     recommendations,
@@ -55,5 +56,6 @@ urlpatterns = [
     path("invitation/<slug:token>/", signup.invitation, name="invitation"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/set/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
+    path("metrics", metrics.metrics, name="metrics"),
     path("healthz", health.healthz, name="healthz"),
 ]

@@ -1,0 +1,131 @@
+"""One real server: what it counts, what it logs, and what it refuses when memory is short."""
+
+import io
+import json
+import re
+import socket
+import sqlite3
+import struct
+import zipfile
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+
+import psutil
+import pytest
+from django.core.files.base import ContentFile
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from PIL import Image
+
+from tests.site.installation import Site, Visitor
+from tests.site.processes import wait_for
+
+SECRET = "not-to-be-logged-0123456789"
+HEADROOM = 300 * 2**20
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("hardening"))
+    site.env["TAGREC_METRICS_TOKEN"] = SECRET
+    site.server = site.serve()
+    site.port = urlsplit(site.server.address).port
+    site.admin = Visitor(site.server.address)
+    site.admin.fetch(urlsplit(site.run("add_user", "owner", "--admin").stdout.split()[-1]).path)
+    form = urlencode({"new_password1": SECRET, "new_password2": SECRET}).encode()
+    site.admin.fetch("/password/set/MQ/set-password/", form)
+    yield site
+    site.stop()
+
+
+def test_requests_are_counted_across_the_web_processes(served):
+    with ThreadPoolExecutor(12) as pool:
+        list(pool.map(lambda _: Visitor(served.server.address).fetch("/healthz"), range(120)))
+    for _ in range(6):
+        text = Visitor(served.server.address).fetch("/metrics", headers={"Authorization": f"Bearer {SECRET}"})
+        assert 'tagrec_requests_total{method="GET",route="/healthz",status="200"} 120.0' in text
+        assert 'tagrec_request_seconds_count{route="/healthz"} 120.0' in text
+
+
+@pytest.mark.parametrize(
+    ("path", "logged_in", "limit"),
+    [
+        ("/login/", False, 2.5),
+        ("/import/", False, 2.5),
+        ("/admin/survey/item/upload/", False, 2.5),
+        ("/api/v1/imports/", False, 20),
+        ("/import/", True, 20),
+        ("/admin/survey/item/add/", True, 10),
+        ("/admin/survey/item/upload/", True, 500),
+    ],
+)
+def test_a_large_body_is_refused_before_a_byte_of_it_is_sent(served, path, logged_in, limit):
+    cookies = {c.name: c.value for c in served.admin.cookies if logged_in or c.name == "csrftoken"}
+    headers = {
+        "Content-Type": MULTIPART_CONTENT,
+        "Content-Length": str(int((limit + 3) * 10**6)),
+        "Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()),
+    }
+    with closing(HTTPConnection("127.0.0.1", served.port, timeout=20)) as connection:
+        connection.request("POST", path, headers=headers)
+        response = connection.getresponse()
+        assert response.status == 413
+        assert f"limit of {limit} MB" in response.read().decode()
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="this system cannot cap a running process")
+def test_what_would_unpack_past_a_memory_cap_is_refused_by_its_limit(served):
+    def send(path, **files):
+        body = encode_multipart(BOUNDARY, files)
+        return served.admin.fetch(path, body, headers={"Content-Type": MULTIPART_CONTENT})
+
+    def refusal_of(export):
+        started = json.loads(send("/api/v1/imports/", file=export))
+        return wait_for(lambda: json.loads(served.admin.fetch(f"/api/v1/imports/{started['id']}/"))["error"])
+
+    packed, picture = io.BytesIO(), io.BytesIO()
+    with (
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("ratings.csv", "w") as member,
+    ):
+        for _ in range(HEADROOM // 2**20 + 50):
+            member.write(b"0" * 2**20)
+    Image.new("RGB", (1, 1)).save(picture, "PNG")
+    png = bytearray(picture.getvalue())
+    png[16:24] = struct.pack(">II", 12_000, 12_000)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+
+    assert refusal_of(ContentFile(b"nothing", "warm-up.csv"))
+    for process in served.server.children(recursive=True):
+        process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + HEADROOM, psutil.RLIM_INFINITY))
+    assert "20 MB" in refusal_of(ContentFile(packed.getvalue(), "export.zip"))
+    assert "25 megapixels" in send("/admin/survey/item/add/", upload=ContentFile(bytes(png), "poster.png"))
+    # Above the limit for ordinary requests, and below this form's.
+    assert "not a whole JPEG" in send(
+        "/admin/survey/item/add/", upload=ContentFile(b"0" * 4 * 10**6, "a.png")
+    )
+    for process in served.server.children(recursive=True):
+        process.rlimit(psutil.RLIMIT_AS, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
+
+
+def test_logs_hold_no_links_or_tokens(served):
+    links = [f"/password/set/MQ/{SECRET}/", f"/invitation/{SECRET}/", f"/study/join/{SECRET}/"]
+    stranger, before = Visitor(served.server.address, SECRET), len(served.server.output)
+    for link in links:
+        with pytest.raises(HTTPError, match="403"):  # Django logs the path of a form without its CSRF token
+            stranger.fetch(link, b"")
+    for garbled in [f"GET {links[0]}\r\n\r\n", f"GET / HTTP/1.1\r\nAuthorization Token {SECRET}\r\n\r\n"]:
+        with socket.create_connection(("127.0.0.1", served.port)) as connection:
+            connection.sendall(garbled.encode())
+            assert b"400" in connection.recv(100)
+    with closing(sqlite3.connect(served.data / "tagrec.sqlite3", timeout=20)) as database:
+        database.execute("ALTER TABLE survey_apitoken RENAME TO missing")
+        with pytest.raises(HTTPError, match=r"50\d"):
+            stranger.fetch("/api/v1/ratings/")
+        database.execute("ALTER TABLE missing RENAME TO survey_apitoken")
+    log = served.server.output[before:]
+    assert len(re.findall(r"(?:set|invitation|join)/…|Token …", log)) >= 5
+    assert "survey_apitoken" in log and SECRET not in served.server.output
