@@ -67,7 +67,7 @@ class RecommendationList(Endpoint):
     @extend_schema(parameters=[RecommendationQuery], responses=RecommendationSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Your top 100 of the films that pass the filters, each with the reasons for its score."""
-        asked = self.query(RecommendationQuery)
+        asked = self.query(RecommendationQuery) if request.query_params else {}
         only = _filter(asked)
         ranked: Any = Recommendations(self.rater, asked.get("algorithm", ""), only)
         return self.get_paginated_response(list(map(represent, self.paginate_queryset(ranked) or [])))

@@ -28,7 +28,7 @@ class Prediction:
 
 def predict(user: User, item: Item) -> Prediction:
     state = SiteState.load()
-    scene = scoring.scene(state, [user.pk])
+    scene = scoring.own_scene(state, user)
     data, profile = scene.snapshot.data, scene.profiles
     film = positions(data.catalogue.ids, [item.pk])
     if film[0] < 0:

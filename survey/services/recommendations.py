@@ -82,7 +82,7 @@ class Recommendations:
 
     @cached_property
     def scene(self) -> scoring.Scene:
-        return scoring.scene(self.state, [self.user.pk])
+        return scoring.own_scene(self.state, self.user)
 
     def _rank(self) -> np.ndarray:
         if not (self.only or self.state.catalogue_is_ahead):

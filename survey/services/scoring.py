@@ -13,9 +13,11 @@ from recommender.sparse import cell_rows
 from recommender.steering import Filter, Steerer, Wishes
 from survey.models import Item, SiteState, User
 from survey.services import bulk, site_data, snapshots, steering
+from survey.services.memo import Memo
 from survey.services.snapshot_files import Snapshot
 
 TOP_N = 100
+REMEMBERED_SCENES = 8  # each holds some twenty numbers for every film
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,18 @@ def scene(state: SiteState, user_ids: Sequence[int]) -> Scene:
     return Scene(
         snapshot, replace(profiles, departed=departed, now=snapshot.time), available, uncounted, user_ids
     )
+
+
+def own_scene(state: SiteState, user: User) -> Scene:
+    """One reader's. It is kept until they change anything, and with it the work of scoring them."""
+    kept = _scenes(snapshots.current(state))
+    return kept.get((user.pk, user.version, state.catalogue_changes), lambda: scene(state, [user.pk]))
+
+
+@lru_cache(maxsize=1)
+def _scenes(snapshot: Snapshot) -> Memo[Scene]:
+    """By snapshot, so that scenes keep no old one mapped."""
+    return Memo(REMEMBERED_SCENES)
 
 
 @lru_cache(maxsize=1)

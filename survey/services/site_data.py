@@ -97,11 +97,11 @@ def _read_profiles(
 
 
 def _read_taggings(catalogue: Catalogue, user_ids: np.ndarray, rows: QuerySet[Tagging]) -> Taggings:
+    if not rows.exists():  # most people have none, and the query below is slow to compose
+        return Taggings.none()
     users, items, tags, public, times = read_columns(
         rows.annotate(public=is_public()), user_id=ID, item_id=ID, tag_id=ID, public=bool, timestamp=ID
     )
-    if not len(users):
-        return Taggings.none()
     names = _names(Tag.objects.filter(pk__in=rows.values("tag")))
     found = Taggings(
         positions(user_ids, users),

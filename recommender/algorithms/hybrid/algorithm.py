@@ -9,7 +9,7 @@ from recommender import ridge
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms.hybrid import from_ratings, from_tags, from_time, stars
 from recommender.algorithms.hybrid.blend import size_shares
-from recommender.algorithms.hybrid.evidence import Evidence, learn_basis
+from recommender.algorithms.hybrid.evidence import Evidence, evidence_for, learn_basis
 from recommender.algorithms.hybrid.parts import gather_parts
 from recommender.algorithms.hybrid.signal import Signal, TagSignal, Terms, tag_terms
 from recommender.algorithms.hybrid.tuning import learn_weights
@@ -90,13 +90,13 @@ class Hybrid(Algorithm):
         def fill(start: int) -> None:
             strip = scores[start : start + height]
             people = profiles if len(profiles) <= height else profiles.take(start + np.arange(len(strip)))
-            strip[:] = self._score(Evidence(people, self.basis))
+            strip[:] = self._score(evidence_for(people, self.basis))
 
         in_parallel([partial(fill, start) for start in range(0, len(profiles), height)])
         return scores
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
-        evidence = Evidence(profile, self.basis)
+        evidence = evidence_for(profile, self.basis)
         estimated = np.isin(items, self.unrated["items"] if self.unrated else ())
         terms = []
         for signal, weight in self._weighted(evidence):
@@ -136,7 +136,7 @@ class Hybrid(Algorithm):
         scores = np.zeros(evidence.strengths.shape, np.float32)
         for signal, weight in self._weighted(evidence):
             if signal.collaborative:
-                scores += weight * signal.values(evidence)
+                scores += weight * signal.kept_values(evidence)
         return scores
 
     def _score(self, evidence: Evidence) -> np.ndarray:
@@ -149,8 +149,8 @@ class Hybrid(Algorithm):
         tastes = np.zeros((len(scores), vectors.shape[1]), np.float32)
         for signal, weight in self._weighted(evidence):
             if isinstance(signal, TagSignal):
-                tastes += weight * signal.tastes(evidence)
+                tastes += weight * signal.kept_tastes(evidence)
             elif not signal.collaborative:
-                scores += weight * signal.values(evidence)
+                scores += weight * signal.kept_values(evidence)
         scores += tastes @ vectors.T
         return scores

@@ -1,7 +1,10 @@
 """What every signal starts from: a batch of people's ratings, and what others' ratings predict of them."""
 
+import weakref
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
-from typing import TypedDict
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,6 +20,8 @@ SITE_MEAN_WEIGHT = 2  # so that a first rating of one star already reads as a di
 LARGEST_SOLVE = 10_000
 YEAR = 365.25 * 24 * 3600
 
+Found = TypeVar("Found")
+
 
 class Basis(TypedDict):
     mean_stars: float
@@ -24,6 +29,7 @@ class Basis(TypedDict):
     strengths: csr_array  # the training users'
     solution: ridge.Solution
     vectors: csr_array  # items × tags
+    average_vector: np.ndarray
 
 
 def personal_means(profiles: Profiles, site_mean: float) -> np.ndarray:
@@ -42,13 +48,20 @@ def learn_basis(data: Dataset, regularisation: float) -> Basis:
     strengths = with_values(profiles.ratings, profiles.ratings.data / personal_means(profiles, site_mean))
     # An item with a single rating links to next to nothing, and there can be very many.
     most_items = min(LARGEST_SOLVE, max(2000, int(np.count_nonzero(counts > 1))))
+    vectors = tag_vectors(_tag_strengths(data)).astype(np.float32)
     return Basis(
         mean_stars=site_mean,
         typical_size=typical,
         strengths=strengths,
         solution=ridge.solve(strengths, regularisation * typical, most_items),
-        vectors=tag_vectors(_tag_strengths(data)).astype(np.float32),
+        vectors=vectors,
+        average_vector=average_row(vectors),
     )
+
+
+def average_row(features: csr_array) -> np.ndarray:
+    sums = np.bincount(features.indices, features.data, features.shape[1])
+    return (sums / max(features.shape[0], 1)).astype(np.float32)
 
 
 def _tag_strengths(data: Dataset) -> csr_array:
@@ -74,6 +87,15 @@ class Evidence:
         self.strengths = with_values(profiles.ratings, profiles.ratings.data / means)  # about 1
         self.opinions = with_values(profiles.ratings, profiles.ratings.data - means)  # about 0
         self.cells = cell_rows(profiles.ratings), profiles.ratings.indices
+        self._kept: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work: Callable[[], Found]) -> Found:
+        """Kept for one person, whose explanation needs it again. For a batch it would only take memory."""
+        if len(self.profiles) != 1:
+            return work()
+        if key not in self._kept:
+            self._kept[key] = work()
+        return self._kept[key]
 
     def from_others(
         self, solution: ridge.Solution, given: csr_array, training: csr_array
@@ -95,16 +117,15 @@ class Evidence:
 
     @cached_property
     def tags(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.observed_and_expected(self.basis["vectors"])
+        return self.observed_and_expected(self.basis["vectors"], self.basis["average_vector"])
 
-    def observed_and_expected(self, features: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    def observed_and_expected(self, features: csr_array, average: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """People × features: how much of each a person's films carry, and how much `expected` does.
 
-        What others' ratings cannot account for is expected to be like the catalogue's average film.
+        What others' ratings cannot account for is expected to be like the catalogue's `average` film.
         """
         choices, unaccounted = self._choices
-        average = np.bincount(features.indices, features.data, features.shape[1]) / max(features.shape[0], 1)
-        expected = (features.T @ choices).T + np.outer(unaccounted, average.astype(np.float32))
+        expected = (features.T @ choices).T + np.outer(unaccounted, average)
         return (self.strengths @ features).toarray(), expected
 
     @cached_property
@@ -118,3 +139,17 @@ class Evidence:
         if self.profiles.now:
             return np.full(len(self.profiles), self.profiles.now / YEAR)
         return last_times(self.profiles)
+
+
+_in_use: dict[tuple[int, int], Evidence] = {}
+
+
+def evidence_for(profiles: Profiles, basis: Basis) -> Evidence:
+    """One person's lasts as long as their `profiles` do, so that scoring and explaining share the work."""
+    if len(profiles) != 1:
+        return Evidence(profiles, basis)
+    key = id(profiles), id(basis)
+    if key not in _in_use:
+        _in_use[key] = Evidence(replace(profiles), basis)  # a copy, or the original would never be freed
+        weakref.finalize(profiles, _in_use.pop, key, None)
+    return _in_use[key]

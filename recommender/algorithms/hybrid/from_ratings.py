@@ -32,7 +32,7 @@ class Together(Signal):
 
     def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
         shares = evidence.together.shares(items)
-        return film_terms(evidence.strengths.indices, shares, self.values(evidence)[0, items])
+        return film_terms(evidence.strengths.indices, shares, self.kept_values(evidence)[0, items])
 
 
 class SideRidge(Signal):
@@ -55,11 +55,13 @@ class SideRidge(Signal):
         )
 
     def reconstruction(self, evidence: Evidence) -> ridge.LeavingOut:
-        return evidence.from_others(self.solution, self.inputs(evidence), self.rows)
+        return evidence.once(
+            (self, "ridge"), lambda: evidence.from_others(self.solution, self.inputs(evidence), self.rows)
+        )
 
     def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
         found = self.reconstruction(evidence)
-        return film_terms(found.given.indices, found.shares(items), self.values(evidence)[0, items])
+        return film_terms(found.given.indices, found.shares(items), self.kept_values(evidence)[0, items])
 
 
 class LikedTogether(SideRidge):

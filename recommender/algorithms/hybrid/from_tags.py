@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.evidence import Evidence
+from recommender.algorithms.hybrid.evidence import Evidence, average_row
 from recommender.algorithms.hybrid.signal import Signal, TagSignal
 from recommender.dataset import Dataset
 from recommender.sparse import incidence
@@ -45,9 +45,11 @@ class Era(Signal):
     def learn(self, training: Evidence, data: Dataset) -> None:
         years, self.columns = np.unique(data.catalogue.years, return_inverse=True)
         self.years = incidence(np.arange(len(self.columns)), self.columns, (len(self.columns), len(years)))
+        self.average = average_row(self.years)
         gaps = np.abs(years[:, None].astype(float) - years)
         self.closeness = (np.exp(-np.minimum(gaps / ERA_YEARS, 20)) * (years > 0)).astype(np.float32)
 
     def values(self, evidence: Evidence) -> np.ndarray:
-        observed, expected = (part @ self.closeness for part in evidence.observed_and_expected(self.years))
+        by_year = evidence.observed_and_expected(self.years, self.average)
+        observed, expected = (part @ self.closeness for part in by_year)
         return np.log((observed + ERA_DOUBT) / (expected + ERA_DOUBT)).take(self.columns, axis=1)

@@ -51,7 +51,7 @@ class Sitting(TimeSignal):
     def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
         given = evidence.strengths
         shares = given.data[:, None] * self.links[given.indices][:, items].toarray()
-        return film_terms(given.indices, shares, self.values(evidence)[0, items])
+        return film_terms(given.indices, shares, self.kept_values(evidence)[0, items])
 
 
 def _nearness(films: np.ndarray, people: np.ndarray, size: int) -> csr_array:

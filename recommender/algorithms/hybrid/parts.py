@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender.algorithm import Part, Source
 from recommender.algorithms.hybrid.signal import Terms
+from recommender.sparse import incidence
 
 NAMED_FILMS = 12  # the rest of a long profile is given as one part
 
@@ -22,8 +23,7 @@ def gather_parts(terms: Iterable[Terms], count: int) -> list[list[Part]]:
             rest = values.sum(axis=0)
         else:
             keys, rows = np.unique(np.concatenate([term.keys for term in alike]), return_inverse=True)
-            sums = np.zeros((len(keys), count))
-            np.add.at(sums, rows, values)
+            sums = incidence(rows, np.arange(len(rows)), (len(keys), len(rows))) @ values
             named = sums != 0
             if source == Source.RATED_ITEM and len(keys) > NAMED_FILMS:
                 named &= np.abs(sums) >= np.partition(np.abs(sums), -NAMED_FILMS, axis=0)[-NAMED_FILMS]

@@ -45,8 +45,11 @@ class Signal(ABC):
     def values(self, evidence: Evidence) -> np.ndarray:
         """People × items in float32, or one row for everyone. The caller does not change it."""
 
+    def kept_values(self, evidence: Evidence) -> np.ndarray:
+        return evidence.once(self, lambda: self.values(evidence))
+
     def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
-        return Terms(self.source, self.values(evidence)[:, items])
+        return Terms(self.source, self.kept_values(evidence)[:, items])
 
 
 class TagSignal(Signal):
@@ -59,11 +62,14 @@ class TagSignal(Signal):
     def tastes(self, evidence: Evidence) -> np.ndarray:
         """People × tags in float32."""
 
+    def kept_tastes(self, evidence: Evidence) -> np.ndarray:
+        return evidence.once((self, "tastes"), lambda: self.tastes(evidence))
+
     def values(self, evidence: Evidence) -> np.ndarray:
         return self.tastes(evidence) @ evidence.basis["vectors"].T
 
     def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
-        return tag_terms(self.source, self.tastes(evidence)[0], evidence.basis["vectors"][items])
+        return tag_terms(self.source, self.kept_tastes(evidence)[0], evidence.basis["vectors"][items])
 
 
 def tag_terms(source: Source, taste: np.ndarray, vectors: csr_array) -> Terms:

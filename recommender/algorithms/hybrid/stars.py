@@ -1,7 +1,7 @@
 """Predicted ratings: the bias baseline, and a Gaussian process over what it gets wrong about a person."""
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
 from recommender import biases, ridge
@@ -28,5 +28,5 @@ def predict_stars(
         cross = covariance(items, rated)
         used = np.argsort(-np.abs(cross - PERSON).sum(axis=0), kind="stable")[:MOST_RATINGS]
         system = covariance(rated[used], rated[used]) + np.eye(len(used))
-        predicted += cross[:, used] @ solve(system, errors[used], assume_a="pos")
+        predicted += cross[:, used] @ cho_solve(cho_factor(system, overwrite_a=True), errors[used])
     return predicted.clip(biases.LOWEST, biases.HIGHEST)
