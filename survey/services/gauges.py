@@ -14,17 +14,18 @@ from survey.services import refresh, snapshots
 def collect() -> Iterator[GaugeMetricFamily]:
     state = SiteState.load()
     snapshot = snapshots.published(state)
+    ratings = snapshot.data.profiles.ratings.nnz if snapshot else None
     for name, meaning, value in [
         ("films", "Films in the catalogue.", Item.objects.count()),
         ("users", "Accounts and imported raters.", User.objects.count()),
         ("stale_users", "People whose stored results are old.", refresh.stale_users(state).count()),
-        ("snapshot_ratings", "Ratings in the snapshot.", snapshot and snapshot.data.profiles.ratings.nnz),
+        ("snapshot_ratings", "Ratings in the snapshot.", ratings),
         ("snapshot_changes_behind", "Changes that it lacks.", state.changes - state.snapshot_changes),
         ("snapshot_build_seconds", "How long it took to build.", state.snapshot_seconds),
         (
             "snapshot_timestamp_seconds",
             "When it was built.",
-            state.snapshot_at and state.snapshot_at.timestamp(),
+            state.snapshot_at.timestamp() if state.snapshot_at else None,
         ),
         (
             "worker_timestamp_seconds",

@@ -31,7 +31,7 @@ class Archive:
 
     def __init__(self, path: Path, members: zipfile.ZipFile) -> None:
         self.path, self._members = path, members
-        manifest = self._json(MANIFEST) if MANIFEST in members.namelist() else None
+        manifest: Any = self._json(MANIFEST) if MANIFEST in members.namelist() else None
         match manifest:
             case {"format": str(name), "version": int(version)} if name == FORMAT:
                 if version > VERSION:

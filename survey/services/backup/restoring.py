@@ -59,6 +59,10 @@ def _swap(archive: Archive, uploads: Path, replace: bool, progress: Progress) ->
     old_files = {path.relative_to(root) for path in root.rglob("*") if path.is_file()}
     new_files = {path.relative_to(uploads) for path in uploads.rglob("*") if path.is_file()}
     with connection.constraint_checks_disabled(), transaction.atomic():
+        if connection.vendor == "postgresql":
+            # A request that holds a table may be waiting for our snapshot lock, unseen by PostgreSQL.
+            with connection.cursor() as cursor:
+                cursor.execute("SET LOCAL lock_timeout = '60s'")
         _check_site(replace)  # again: an upgrade or a lock may have taken a while
         before, last_version = SiteState.load(), User.objects.aggregate(last=Max("version"))["last"] or 0
         tables.replace_rows(archive, apps, progress)
