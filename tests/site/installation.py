@@ -56,8 +56,12 @@ class Site:
 
     def query(self, sql):
         url = self.env.get("DATABASE_URL")
-        with closing(psycopg.connect(url) if url else sqlite3.connect(self.data / "tagrec.sqlite3")) as db:
-            return db.execute(sql).fetchall()
+        file = self.data / "tagrec.sqlite3"
+        with closing(psycopg.connect(url) if url else sqlite3.connect(file, PATIENCE_SECONDS)) as db:
+            cursor = db.execute(sql)
+            rows = cursor.fetchall() if cursor.description else []
+            db.commit()
+            return rows
 
     def wait_for_worker(self, name="rater"):
         """Until that rater's stored model holds their last rating. Only a worker stores models."""
@@ -88,8 +92,8 @@ class Visitor:
         self.fetch(path)
         return self.fetch(path, urlencode({"username": username, "password": password}).encode())
 
-    def results(self, endpoint):
-        return json.loads(self.fetch(f"/api/v1/{endpoint}/"))["results"]
+    def results(self, endpoint, query=""):
+        return json.loads(self.fetch(f"/api/v1/{endpoint}/{query}"))["results"]
 
     def rate(self, item, stars):
         body = json.dumps({"stars": stars}).encode()
