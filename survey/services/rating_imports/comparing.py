@@ -30,6 +30,7 @@ def compare(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
     """Mark each matched row of these as new, changed or unchanged, and note what it would replace."""
     matched = rows.filter(kind__in=MATCHED)
     matched.filter(item=None).update(kind=Kind.SKIPPED, reason="the film has left the catalogue")
+    _skip_merged_twins(matched)
     own = Rating.objects.filter(user=batch.user, item=OuterRef("item"))
     matched.update(
         old_stars=Subquery(own.values("stars")), old_timestamp=Coalesce(Subquery(own.values("timestamp")), 0)
@@ -42,6 +43,16 @@ def compare(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
         )
     )
     recount(batch)
+
+
+def _skip_merged_twins(matched: QuerySet[ImportRow]) -> None:
+    """Merging films can leave two rows with one film. As in the merge itself, the later rating stays."""
+    shared = matched.values_list("item", flat=True).alias(rows=Count("pk")).filter(rows__gt=1)
+    for item in shared:
+        latest, *earlier = matched.filter(item=item).order_by("-timestamp", "-pk")
+        matched.filter(pk__in=[row.pk for row in earlier]).update(
+            kind=Kind.SKIPPED, item=None, reason=f"line {latest.line} has a later rating of this film"
+        )
 
 
 def recount(batch: RatingImport) -> None:

@@ -11,6 +11,7 @@ from recommender.errors import InputError
 from recommender.readers import read_dataset
 from survey.models import Item, Tag
 from survey.services import jobs, rating_imports, ratings, tags
+from survey.services.catalogue import merge_films
 from survey.services.importing import import_dataset
 from survey.services.rating_imports import reading, writing
 
@@ -169,3 +170,12 @@ def test_waiting_and_kept_imports_are_limited(preview, rater, monkeypatch):
         rating_imports.start(rater, ContentFile(b"x", "a.csv"))
     with pytest.raises(InputError, match="still being read"):
         rating_imports.start(rater, ContentFile(b"x", "a.csv"))
+
+
+def test_films_merged_after_the_preview_take_the_later_row(preview, catalogue, rater):
+    batch = preview("Psycho,1998,2,2021-01-01,motel\nPsycho,1960,5,2020-01-01,motel\n")
+    merge_films(catalogue["Psycho (1960)"], [catalogue["Psycho (1998)"]])
+    rating_imports.apply(batch)
+    assert list(rater.ratings.values_list("stars", flat=True)) == [2]
+    assert (batch.counts["new"], batch.counts["skipped"], rater.taggings.count()) == (1, 1, 1)
+    assert rating_imports.undo(batch) == 0 == rater.ratings.count()
