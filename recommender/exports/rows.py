@@ -75,7 +75,7 @@ def fill(row: Row, text: dict[str, str], out_of: int, day_first: bool | None = N
             notes.append(f"the {label} “{text[name][:40]}” {error}")
             return 0
 
-    row.imdb = number("imdb", "IMDb id", _imdb_id)
+    row.imdb = number("imdb", "IMDb id", cells.imdb_id)
     row.tmdb = number("tmdb", "TMDB id", cells.tmdb_id)
     if notes:
         row.is_film = row.is_film and None  # its id might have named another film
@@ -92,11 +92,6 @@ def fill(row: Row, text: dict[str, str], out_of: int, day_first: bool | None = N
     row.title = row.title or row.original_title or text.get("imdb", "")[: cells.MAX_ID]
     row.note = "; ".join(notes)
     return row
-
-
-def _imdb_id(cell: str) -> int:
-    link = re.search(r"/title/(tt\d+)", cell)
-    return cells.imdb_id(link[1] if link else cell)
 
 
 def _stars(cell: str, out_of: int) -> float:

@@ -16,6 +16,7 @@ MAX_EXTERNAL_ID = 2**31 - 1
 _NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
 _WHOLE = re.compile(r"'?([0-9]+)(?:[.,]00?)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:(?:[,'’\s][0-9]{3})+(?:\.00?)?|(?:\.[0-9]{3}){2,}(?:,00?)?)")
+_IMDB_LINK = re.compile(r"\b(tt[0-9]+)\b")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+")
 
 
@@ -94,7 +95,11 @@ def year(cell: str) -> int:
 
 
 def imdb_id(cell: str) -> int:
-    return _optional_number(cell.lower().removeprefix("tt"), "an IMDb id such as tt0114709 or 114709")
+    """From tt0114709, 114709 or the film's address at IMDb."""
+    text = cell.lower()
+    if "/" in text and (link := _IMDB_LINK.search(text)):
+        text = link[1]
+    return _optional_number(text.removeprefix("tt"), "an IMDb id such as tt0114709 or 114709")
 
 
 def tmdb_id(cell: str) -> int:

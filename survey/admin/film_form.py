@@ -1,6 +1,6 @@
 """A film's form, where tags and genres are chosen by name and a new name makes a new one."""
 
-import re
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -9,10 +9,11 @@ from django.contrib.admin.widgets import AutocompleteSelectMultiple
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from recommender.readers import cells
+from recommender.readers.table import BadCell
 from survey.admin.posters import PosterForm
 from survey.models import Genre, Item, Tag
-from survey.models.spellings import genre_respellings, tag_respellings
-from survey.services.catalogue.labels import checked
+from survey.services import film_editing
 from survey.views.account_forms import as_form_error
 
 
@@ -20,10 +21,10 @@ class ImdbField(forms.CharField):
     def to_python(self, value: Any) -> Any:
         if not (text := super().to_python(value)):
             return None
-        found = re.fullmatch(r"(?:.*\btt)?0*([1-9][0-9]{0,11})(?:[/?].*)?", text, re.IGNORECASE)
-        if not found:
-            raise forms.ValidationError(_("Give an id such as tt0133093, or the film's IMDb address."))
-        return int(found[1])
+        with suppress(BadCell):
+            if number := cells.imdb_id(text):
+                return number
+        raise forms.ValidationError(_("Give an id such as tt0133093, or the film's IMDb address."))
 
     def prepare_value(self, value: Any) -> Any:
         return f"tt{value:07d}" if isinstance(value, int) else value
@@ -68,25 +69,19 @@ class ItemForm(PosterForm):
             }
 
     def clean_chosen_genres(self) -> list[Any]:
-        return self._labels(Genre, "tag", self.cleaned_data["chosen_genres"], genre_respellings())
+        return self._labels(Genre, self.cleaned_data["chosen_genres"])
 
     def clean_chosen_tags(self) -> list[Any]:
-        return self._labels(Tag, "name", self.cleaned_data["chosen_tags"], tag_respellings())
+        return self._labels(Tag, self.cleaned_data["chosen_tags"])
 
-    def _labels(self, model: Any, key: str, texts: list[str], respelt: dict[str, str]) -> list[Any]:
-        """The new ones are not saved yet."""
+    def _labels(self, model: Any, texts: list[str]) -> list[Any]:
         with as_form_error():
-            typed = {respelt.get(name := checked(text), name): text.strip() for text in texts}
-        known = model.objects.in_bulk(typed, field_name=key)
-        new = [model(name=text) for name, text in typed.items() if name not in known]
+            labels = film_editing.labels_named(model, texts)
+        new = [label for label in labels if not label.pk]
         if new and not self.user.has_perm(f"survey.add_{model._meta.model_name}"):
             raise forms.ValidationError(_("You may not create “%(name)s”.") % {"name": new[0].name})
-        return [*known.values(), *new]
+        return labels
 
     def save_labels(self, item: Item) -> None:
-        for relation in ("genres", "tags"):
-            labels = self.cleaned_data[f"chosen_{relation}"]
-            for label in labels:
-                if not label.pk:
-                    label.save()
-            getattr(item, relation).set(labels)
+        film_editing.set_labels(item.genres, self.cleaned_data["chosen_genres"])
+        film_editing.set_labels(item.tags, self.cleaned_data["chosen_tags"])

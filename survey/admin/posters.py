@@ -5,7 +5,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import Item
-from survey.services import posters
+from survey.services import film_editing, posters
 from survey.views.account_forms import as_form_error
 
 
@@ -27,12 +27,8 @@ class PosterForm(forms.ModelForm):
             return posters.shrink(upload) if (upload := self.cleaned_data["upload"]) else None
 
     def clean_image_url(self) -> str:
-        address = self.cleaned_data["image_url"]
-        if address.lower().startswith("http:") and address != self.instance.image_url:
-            raise forms.ValidationError(
-                _("An http:// image would not load. Give an https:// address, or upload the image.")
-            )
-        return address
+        with as_form_error():
+            return film_editing.check_image_url(self.cleaned_data["image_url"], self.instance)
 
     def save_poster(self, item: Item) -> None:
         if self.cleaned_data["upload"] or self.cleaned_data["remove_upload"]:

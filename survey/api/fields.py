@@ -10,7 +10,7 @@ from survey.models.catalogue import TAG_LENGTH
 from survey.models.ratings import STARS
 
 LARGEST_ID = 2**63 - 1
-IMDB_ID = "^tt0*[1-9][0-9]{0,11}$"
+IMDB_ID = "^tt0*[1-9][0-9]{0,8}$"  # within what a data set's files may hold
 
 
 class IdField(serializers.IntegerField):

@@ -9,6 +9,7 @@ from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from recommender.errors import InputError
 from survey.api.fields import IdField, ImdbIdField
 from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, Search
 from survey.models import Item
@@ -37,9 +38,10 @@ class FilmSerializer(serializers.ModelSerializer):
         fields += ["retired", "genres", "tags", "rating_count"]
 
     def validate_image_url(self, address: str) -> str:
-        if address.lower().startswith("http:") and address != getattr(self.instance, "image_url", ""):
-            raise serializers.ValidationError("An http:// image would not load. Give an https:// address.")
-        return address
+        try:
+            return film_editing.check_image_url(address, self.instance)
+        except InputError as refusal:
+            raise serializers.ValidationError(str(refusal)) from None
 
     def create(self, given: dict[str, Any]) -> Item:
         return self.update(Item(), given)
