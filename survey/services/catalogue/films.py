@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import Item, ItemAlias, Rating, TaggedItem
+from survey.models import Item, ItemAlias, Rating, StudyFilm, TaggedItem
 from survey.services import changes
 from survey.services.catalogue.merging import absorb, merging
 from survey.services.importing.films import complete
@@ -60,4 +60,9 @@ def check_deletable(films: Iterable[Item]) -> None:
         raise InputError(
             _("%(film)s has ratings. Retire it instead: it then leaves every list, and its ratings stay.")
             % {"film": Item.objects.get(pk=rated[0])}
+        )
+    # Its places in the participants' lists would go with it.
+    if studied := StudyFilm.objects.filter(item__in=films, study__first_joined__isnull=False).first():
+        raise InputError(
+            _("%(film)s is in a study that people have joined. Retire it instead.") % {"film": studied.item}
         )

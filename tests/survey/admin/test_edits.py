@@ -1,6 +1,7 @@
 import pytest
+from django.utils import timezone
 
-from survey.models import Genre, Item, Rating, Tag, User
+from survey.models import Genre, Item, Rating, Study, Tag, User
 from survey.services import refresh
 
 
@@ -47,3 +48,17 @@ def test_another_spelling_of_an_existing_label_is_refused(admin_client, model):
     model.objects.create(name="Noir")
     response = admin_client.post(f"/admin/survey/{model._meta.model_name}/add/", {"name": "NOIR "})
     assert b"already exists" in response.content
+
+
+@pytest.mark.parametrize("typed", ["tt0", "12345678901", "imdb.com/name/nm0000206/"])
+def test_an_imdb_id_that_no_export_could_hold_is_refused(admin_client, typed):
+    response = admin_client.post("/admin/survey/item/add/", {"title": "New", "imdb_number": typed})
+    assert "Give an id such as" in response.text
+
+
+@pytest.mark.parametrize("joined", [True, False])
+def test_a_film_stays_once_people_have_joined_its_study(admin_client, joined):
+    film = Item.objects.create(title="Unrated")
+    Study.objects.create(name="S", first_joined=timezone.now() if joined else None).films.create(item=film)
+    admin_client.post(f"/admin/survey/item/{film.pk}/delete/", {"post": "yes"})
+    assert Item.objects.filter(pk=film.pk).exists() == joined
