@@ -75,13 +75,13 @@ class TagFacts(Endpoint):
     def get(self, request: Request) -> Response:
         """One tag or genre. A hidden tag, or someone else's private one, is not found."""
         name = fold_tag(self.query(TagFactsQuery)["name"])
-        tagged = browse.tagged_ids(name, self.rater)
-        if not (films := browse.films().filter(pk__in=tagged).count()):
+        listed, tagged = browse.tagged(self.rater, name)
+        if not listed:
             raise Http404
         public = not tag_insights.is_private(self.rater, name)
         facts = {
             "name": name,
-            "films": films,
+            "films": len(listed),
             "public": public,
             "related": tag_insights.related(name) if public else [],
             "record": tag_insights.record(self.rater, tagged),

@@ -3,20 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+import numpy as np
+from django.db.models import F, QuerySet
 
-from recommender.dataset import fold_tag
-from survey.models import Genre, GenredItem, Item, SiteState, Tag, TaggedItem, Tagging, User
+from survey.models import Genre, Item, SiteState, User
 from survey.models.catalogue import YEARS
-from survey.models.ratings import is_public
 from survey.services import search
+from survey.services.listing import ORDERS, Listing, film_ids
 from survey.services.memo import Memo
 
-ORDERS: dict[str, tuple[Any, ...]] = {
-    "popular": ("-rating_count", "pk"),
-    "title": ("sort_title", "pk"),
-    "newest": (F("year").desc(nulls_last=True), "-rating_count", "pk"),
-}
 SHELF_ORDERS = {"date": "timestamp", "stars": "stars", "title": "item__sort_title", "year": "item__year"}
 DECADES = YEARS[::10]
 MOST_TAGS = 10
@@ -40,33 +35,35 @@ def find(
     decade: int = 0,
     unrated: bool = False,
     order: str = "",
-) -> QuerySet[Item] | search.Ranked:
+) -> search.Films:
     """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
-    found = films(genre=genre, order=order or "popular")
-    for tag in tags:
-        found = found.filter(pk__in=tagged_ids(tag, user))
+    listing = Listing()
+    ids, ratings = listing.in_order(order or "popular")
+    wanted = [listing.with_tag(tag, user) for tag in tags]
+    if genre is not None:
+        wanted.append(listing.of_genre(genre))
     if decade:
-        found = found.filter(year__range=(decade, decade + 9))
-    if unrated:
-        found = found.exclude(pk__in=user.ratings.values("item"))
-    if query.strip() and not order:
-        return search.Ranked(found, search.matches(query))
-    return matching(found, query)
+        wanted.append(listing.of_decade(decade))
+    if found := query.strip() and search.matches(query):
+        wanted.append(found.ids)
+    passes = ~np.isin(ids, film_ids(user.ratings.all())) if unrated else np.ones(len(ids), bool)
+    for some in wanted:
+        passes &= np.isin(ids, some)
+    return search.Films(
+        found.best_first(ids[passes], ratings[passes]) if found and not order else ids[passes]
+    )
+
+
+def tagged(user: User, name: str, order: str = "popular") -> tuple[search.Films, np.ndarray]:
+    """A tag's listed films, and the ids of all its films, retired ones too."""
+    listing = Listing()
+    (ids, _ratings), carrying = listing.in_order(order), listing.with_tag(name, user)
+    return search.Films(ids[np.isin(ids, carrying)]), carrying
 
 
 def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
     """Those that the search finds, in the order that they had."""
     return items.filter(pk__in=search.matches(query).subquery) if query.strip() else items
-
-
-def tagged_ids(text: str, user: User | None = None) -> QuerySet[Any]:
-    """Films that carry this tag or genre in public, or that `user` put it on. A hidden tag is on none."""
-    name = fold_tag(text)
-    tag = Tag.objects.filter(name=name).exclude(status=Tag.Status.HIDDEN).values("pk")
-    visible = Q(public=True) | Q(user=user) if user else Q(public=True)
-    typed = Tagging.objects.filter(tag__in=tag).alias(public=is_public()).filter(visible)
-    keywords, genres = TaggedItem.objects.filter(tag__in=tag), GenredItem.objects.filter(genre__tag=name)
-    return keywords.values("item").union(genres.values("item"), typed.values("item"), all=True)
 
 
 def shelf(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:

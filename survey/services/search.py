@@ -34,15 +34,17 @@ class Matches:
             return RawSQL("SELECT unnest(%s::bigint[])", [self.ids.tolist()])
         return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(self.ids.tolist())])
 
+    def best_first(self, ids: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+        """Some of the matches, sorted by relevance and by how many ratings each has."""
+        merit = self.relevance[np.searchsorted(self.ids, ids)] + np.log1p(ratings)
+        return ids[np.lexsort((ids, -merit))]
 
-class Ranked(Sequence[Item]):
-    """The matches among `items`, the most relevant first. Only the slice asked for is loaded."""
 
-    def __init__(self, items: QuerySet[Item], found: Matches) -> None:
-        rows = items.filter(pk__in=found.subquery).order_by()
-        ids, ratings = bulk.read_columns(rows, id=np.int64, rating_count=np.int64)
-        merit = found.relevance[np.searchsorted(found.ids, ids)] + np.log1p(ratings)
-        self.ids = ids[np.lexsort((ids, -merit))]
+class Films(Sequence[Item]):
+    """Films in the order of their ids here. Only the slice asked for is loaded."""
+
+    def __init__(self, ids: np.ndarray) -> None:
+        self.ids = ids
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -53,6 +55,14 @@ class Ranked(Sequence[Item]):
         ids = self.ids[place].tolist()
         items = Item.objects.in_bulk(ids)
         return [items[pk] for pk in ids if pk in items]
+
+
+class Ranked(Films):
+    """The matches among `items`, the most relevant first."""
+
+    def __init__(self, items: QuerySet[Item], found: Matches) -> None:
+        rows = items.filter(pk__in=found.subquery).order_by()
+        super().__init__(found.best_first(*bulk.read_columns(rows, id=np.int64, rating_count=np.int64)))
 
 
 def matches(query: str) -> Matches:

@@ -1,13 +1,12 @@
 """What there is to say about one tag."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from django.db.models import Avg, Count, QuerySet
 
 from survey.models import SiteState, Tag, User
-from survey.services import browse, snapshots
+from survey.services import bulk, snapshots
+from survey.services.listing import Listing
 from survey.services.memo import Memo
 
 RELATED_TAGS = 10
@@ -30,14 +29,15 @@ class Record:
         return round(round(self.mean or 0, 1) - round(self.overall or 0, 1), 1)
 
 
-def record(user: User, item_ids: QuerySet[Any]) -> Record:
-    own = user.ratings.filter(item__in=item_ids).aggregate(films=Count("pk"), mean=Avg("stars"))
-    return Record(**own, **user.ratings.aggregate(overall=Avg("stars")))
+def record(user: User, item_ids: np.ndarray) -> Record:
+    rated, stars = bulk.read_columns(user.ratings.all(), item_id=np.int64, stars=np.float64)
+    own = stars[np.isin(rated, item_ids)]
+    return Record(len(own), *(float(some.mean()) if len(some) else None for some in (own, stars)))
 
 
 def is_private(user: User, name: str) -> bool:
     """Whether they have used this tag, and no film carries it in public."""
-    return user.taggings.filter(tag__name=name).exists() and not browse.tagged_ids(name).exists()
+    return user.taggings.filter(tag__name=name).exists() and not len(Listing().with_tag(name))
 
 
 def related(name: str) -> list[str]:

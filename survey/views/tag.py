@@ -15,8 +15,8 @@ def tag(request: RaterRequest) -> HttpResponse:
     """One tag or genre. A hidden tag, or someone else's private one, looks like one that does not exist."""
     name = fold_tag(request.GET.get("name", "").replace("\0", " "))[: TAG_LENGTH + 1]
     order = choice(request, "order", browse.ORDERS, "popular")
-    tagged = browse.tagged_ids(name, request.user)
-    page = page_of(request, browse.films(order=order).filter(pk__in=tagged))
+    listed, tagged = browse.tagged(request.user, name, order)
+    page = page_of(request, listed)
     if not page:
         return render(request, "survey/no_tag.html", status=404)
     is_public = not tag_insights.is_private(request.user, name)

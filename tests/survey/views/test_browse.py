@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from survey.models import Item, Rating, Tag, User
-from survey.services import browse, changes, ratings, tags, watchlist
+from survey.services import browse, catalogue, changes, ratings, snapshots, tags, watchlist
 
 
 def titles(response):
@@ -136,7 +136,7 @@ def test_the_watchlist_api_is_your_own_repeatable_and_limited(api, films, monkey
 
 def test_query_counts_do_not_grow(visitor, rater, starter):
     film, *others = browse.films()[:61]
-    paths = ["/films/?q=the&tag=drama&unrated=1", f"/films/{film.pk}/", "/tag/?name=drama"]
+    paths = [f"/films/{film.pk}/", "/films/?q=the&tag=drama&unrated=1", "/tag/?name=drama"]
 
     def counts_with(rated, saved):
         for each in rated:
@@ -152,3 +152,27 @@ def test_query_counts_do_not_grow(visitor, rater, starter):
         return counts
 
     assert counts_with(others[:1], others[30:31]) == counts_with(others[:30], others[30:])
+
+
+def test_remembered_listings_follow_tags_and_the_catalogue(visitor, rater, starter, monkeypatch):
+    monkeypatch.setattr(snapshots, "QUICK_BUILD_SECONDS", 0)  # as on a large site: the snapshot stays
+    snapshots.rebuild()
+    first, second = browse.films()[:2]
+    others = [User.objects.create(username=f"other-{number}") for number in range(3)]
+
+    def listed(query="tag=rainy+day"):
+        return list(visitor.get(f"/films/?{query}").context["page"])
+
+    taggings = [tags.add(other, first, "rainy day")[0] for other in others[:2]]
+    assert listed() == []
+    tags.add(others[2], first, "rainy day")
+    assert listed() == [first]
+    tags.remove(others[0], taggings[0].pk)
+    tags.add(others[0], second, "rainy day")  # as many taggings as before
+    assert listed() == []
+    tags.add(rater, second, "rainy day")
+    assert listed() == [second]
+    assert list(browse.find(others[1], tags=["rainy day"])) == [first]
+    assert listed("")[0] == first
+    catalogue.set_retired(Item.objects.filter(pk=first.pk), True)
+    assert listed("")[0] == second
