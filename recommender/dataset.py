@@ -77,6 +77,11 @@ class Dataset:
         return binary(self.catalogue.genres + self.catalogue.keywords + from_people)
 
     @cached_property
+    def public_tags(self) -> np.ndarray:
+        """A mask of the tags that some item carries."""
+        return np.bincount(self.item_tags.indices, minlength=len(self.catalogue.tags)) > 0
+
+    @cached_property
     def biases(self) -> Biases:
         return learn_biases(self.profiles)
 

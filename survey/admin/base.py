@@ -16,6 +16,7 @@ class ReachesTheModels(admin.ModelAdmin):
     """Every save and deletion marks the recommendations stale, in the same transaction."""
 
     show_full_result_count = False
+    list_per_page = 50  # drawing the rows is most of a list's time
     # What goes with a deleted row, as (model, path to the row). Counted, because there may be millions.
     dependants: tuple[tuple[Any, str], ...] = ()
 

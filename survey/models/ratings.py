@@ -1,5 +1,6 @@
 import time
 from datetime import UTC, datetime
+from functools import cache
 
 from django.db import models
 
@@ -56,6 +57,7 @@ class Tagging(Opinion):
         indexes = [models.Index(fields=["tag", "item"], name="tagging_by_tag_and_item")]
 
 
+@cache  # slow to compose, and a query takes a copy
 def is_public() -> models.Case:
     """Whether a tagging joins its film's tag set. The view survey_itemtag states the same rule in SQL."""
     same = Tagging.objects.filter(item=models.OuterRef("item"), tag=models.OuterRef("tag"))

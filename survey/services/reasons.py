@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -46,8 +45,8 @@ class Narrator:
 
     def __init__(self, data: Dataset, profile: Profiles) -> None:
         self.catalogue = data.catalogue
-        self.nameable = np.zeros(len(data.catalogue.tags), bool)
-        self.nameable[data.item_tags.indices] = self.nameable[profile.taggings.tags] = True
+        self.nameable = data.public_tags.copy()
+        self.nameable[profile.taggings.tags] = True
         self.own_words = Counter(profile.taggings.tags.tolist())
         self.stars = dict(zip(profile.ratings.indices.tolist(), profile.ratings.data.tolist(), strict=True))
         self.liked, self.disliked = (

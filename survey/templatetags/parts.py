@@ -1,6 +1,8 @@
 """The pieces that pages are made of. With `posters` and `stars`, a new page needs no CSS of its own."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
 from typing import Any
 
 from django import template
@@ -10,7 +12,7 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
-from django.utils.safestring import SafeString
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from recommender.algorithm import Source
@@ -72,8 +74,13 @@ def reason_chips(reasons: list[Reason]) -> SafeString:
     for tag, tone, sign in in_favour[:MOST_CHIPS_FOR] + against[:MOST_CHIPS_AGAINST]:
         shown.setdefault(str(tag), (tone, sign))
     page = reverse("tag")
-    links = ((tone, page, urlencode({"name": tag}), sign, tag) for tag, (tone, sign) in shown.items())
-    return format_html_join(" ", '<a class="chip {}" href="{}?{}">{}{}</a>', links)
+    return mark_safe(" ".join(_tag_link(page, tag, tone, sign) for tag, (tone, sign) in shown.items()))
+
+
+@lru_cache(maxsize=4096)
+def _tag_link(page: str, tag: str, tone: str, sign: str) -> SafeString:
+    query = urlencode({"name": tag})
+    return format_html('<a class="chip {}" href="{}?{}">{}{}</a>', tone, page, query, sign, tag)
 
 
 @register.simple_tag
@@ -83,14 +90,15 @@ def reason_rows(reasons: list[Reason]) -> SafeString:
     scale = BAR / (max(sizes, default=0) or 1)
     rows = (
         (
-            reason.text,
+            escape(reason.text),
             *(("negative", -width) if reason.value < 0 else ("positive", width)),
             signed(reason.value),
         )
         for reason, width in zip(reasons, (round(size * scale) for size in sizes), strict=True)
     )
     bar = f'<svg viewBox="-{BAR} 0 {2 * BAR} 10" aria-hidden="true"><path d="M0 0h{{}}v10H0z"/></svg>'
-    return format_html_join("", '<tr><td>{}</td><td class="{}">' + bar + "{}</td></tr>", rows)
+    row = '<tr><td>{}</td><td class="{}">' + bar + "{}</td></tr>"
+    return mark_safe("".join(row.format(*cells) for cells in rows))
 
 
 @register.filter

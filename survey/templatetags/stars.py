@@ -5,13 +5,13 @@ from functools import lru_cache
 from django import template
 from django.template import RequestContext
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language, gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import Item
+from survey.templatetags.links import film_url
 
 register = template.Library()
 
@@ -28,7 +28,7 @@ def stars(
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
         '<input type="hidden" name="next" value="{}">'
         '<div role="group" aria-label="{}">{}</div></form>',
-        reverse("rate", args=[item.pk]),
+        film_url(item, "rate"),
         item.pk,
         f"{value:g}" if value else "",
         context["csrf_token"],

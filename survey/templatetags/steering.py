@@ -1,12 +1,15 @@
 """Steering for any page: put {% steering_head %} in its head and {% steering_panel %} in its body."""
 
 from collections.abc import Iterable
+from functools import lru_cache
+from html import escape
 from typing import Any
 
 from django import template
 from django.template import RequestContext
 from django.utils.html import format_html_join
-from django.utils.safestring import SafeString
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from recommender.steering import Lean
@@ -53,9 +56,15 @@ def steering_panel(context: RequestContext, folded: bool = False) -> dict[str, A
 
 @register.simple_tag
 def lean_buttons() -> SafeString:
+    return _lean_buttons(get_language())
+
+
+@lru_cache(maxsize=16)
+def _lean_buttons(language: str) -> SafeString:
     return format_html_join("", '<button name="lean" value="{}">{}</button>', LEAN_NAMES.items())
 
 
 @register.simple_tag
 def tag_options(tags: Iterable[str]) -> SafeString:
-    return format_html_join("", "<option>{}</option>", zip(tags))
+    """A page has 300, and `format_html` takes ten times as long."""
+    return mark_safe("".join(f"<option>{escape(tag)}</option>" for tag in tags))

@@ -4,12 +4,12 @@ from collections.abc import Container
 
 from django import template
 from django.template import RequestContext
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from survey.models import Item
+from survey.templatetags.links import film_url
 
 register = template.Library()
 
@@ -24,7 +24,7 @@ def watch_button(context: RequestContext, item: Item, saved: bool | Container[in
         '<input type="hidden" name="next" value="{}">'
         '<button name="saved" value="{}" aria-pressed="{}" aria-label="{}" title="{}">'
         "<span>{}</span></button></form>",
-        reverse("watch", args=[item.pk]),
+        film_url(item, "watch"),
         item.pk,
         _("Not saved"),
         context["csrf_token"],

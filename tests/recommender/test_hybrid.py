@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.algorithm import Algorithm, Source
-from recommender.algorithms.hybrid import Hybrid, tuning
+from recommender.algorithms.hybrid import Hybrid, evidence, tuning
 from recommender.algorithms.hybrid.blend import Choices, fit_weights
 from recommender.algorithms.hybrid.trials import hide
 from recommender.dataset import Dataset
@@ -145,3 +145,15 @@ def test_beats_ease_on_real_ratings(real_data):
     entries = {"ease": Entry("ease", {"feedback": "stars"}), "hybrid": Entry("hybrid")}
     results = evaluate(read_dataset(real_data / "films-592"), Plan(entries, seeds=2))
     assert all(results.ratio("hybrid", "ease", group, "precision").value > 1.03 for group in ("warm", "cold"))
+
+
+def test_work_kept_for_one_person_changes_no_score_and_ends_with_their_profile(model, community):
+    together, before = model.score(community.profiles), set(evidence._in_use)
+    for row in range(5):
+        profile = community.profiles.take(np.array([row]))
+        model.score(profile)[:] = 0  # callers overwrite scores
+        model.explain(profile, np.arange(FILMS))
+        np.testing.assert_allclose(model.score(profile)[0], together[row], atol=1e-4)
+    assert len(set(evidence._in_use) - before) == 1
+    del profile
+    assert set(evidence._in_use) <= before

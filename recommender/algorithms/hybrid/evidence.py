@@ -119,7 +119,9 @@ class Evidence:
     def tags(self) -> tuple[np.ndarray, np.ndarray]:
         return self.observed_and_expected(self.basis["vectors"], self.basis["average_vector"])
 
-    def observed_and_expected(self, features: csr_array, average: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def observed_and_expected(
+        self, features: csr_array, average: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """People × features: how much of each a person's films carry, and how much `expected` does.
 
         What others' ratings cannot account for is expected to be like the catalogue's `average` film.

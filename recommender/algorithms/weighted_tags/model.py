@@ -75,7 +75,7 @@ class WeightedTags(Algorithm):
         overlap = overlap_factors(self.choices)
         self.overlap = with_values(overlap, overlap.data * item_iuf[overlap.indices]).T.tocsr()
         self.popularity = filing.popularity(self.data)
-        self.public_tags = np.bincount(self.data.item_tags.indices, minlength=len(catalogue.tags)) > 0
+        self.public_tags = self.data.public_tags
 
     def similarity(self, profiles: Profiles) -> np.ndarray:
         """(1 − η)·cos(RU, RU) + η·Σ iuf(shared item) / √(|P_u|·|P_v|) (16), to each training user."""
