@@ -80,29 +80,33 @@ class Cases:
         commonest = TaggedItem.objects.values_list("tag__name").annotate(films=Count("*")).order_by("-films")
         genre = quote(Genre.objects.annotate(films=Count("genreditem")).latest("films").tag)
         tag = quote(commonest[0][0]) if commonest else genre
-        word = quote(max(Item.objects.get(pk=self._films[0]).title.split(), key=len))
+        title = Item.objects.get(pk=self._films[0]).title
         paths = [
             *("/start/", "/recommendations/", f"/recommendations/?genre={genre}", "/compare/", "/model/"),
-            *("/films/", f"/films/?q={word}", f"/films/?genre={genre}&tag={tag}&unrated=1&order=popular"),
+            *(
+                "/films/",
+                f"/films/?q={quote(title)}",
+                f"/films/?genre={genre}&tag={tag}&unrated=1&order=popular",
+            ),
             *(f"/tag/?name={tag}", "/ratings/", "/watchlist/", "/steering/", "/account/", "/import/"),
         ]
         cases = []
         for who, session in self._raters:
             cases += [_get(f"`{path}`, {who}", PAGE, session, path) for path in paths]
             cases.append(self._film_page(who, session))
-        return cases + [_get(f"`{path}`", PAGE, self._admin, path) for path in self._admin_paths(word)]
+        return cases + [_get(f"`{path}`", PAGE, self._admin, path) for path in self._admin_paths(title)]
 
     def _film_page(self, who: str, session: str) -> Case:
         name = f"`/films/ID/`, a new unrated film each time, {who}"
         return Case(name, PAGE, lambda turn: [Call(session, f"/films/{self._film(-1 - turn)}/")])
 
-    def _admin_paths(self, word: str) -> list[str]:
+    def _admin_paths(self, title: str) -> list[str]:
         models = [model._meta for model in admin.site._registry if model._meta.app_label == "survey"]
         heavy = User.objects.get(username=f"benchmark-{HEAVY_RATINGS}")
         return [
             reverse("admin:index"),
             *(reverse(f"admin:survey_{model.model_name}_changelist") for model in models),
-            reverse("admin:survey_item_changelist", query={"q": word}),
+            reverse("admin:survey_item_changelist", query={"q": title}),
             reverse("admin:survey_item_change", args=[self._films[0]]),
             reverse("admin:survey_user_change", args=[heavy.pk]),
             *(reverse(f"dashboard:{name}") for name in ("algorithm", "evaluate")),
