@@ -9,7 +9,6 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
@@ -82,7 +81,7 @@ class InvitationAdmin(ChangedByAdminsAlone):
     list_filter = [StateFilter, "mail"]
     list_select_related = ["user"]
     search_fields = ["name", "email"]
-    fields = readonly_fields = ["name", "email", "user", "mail", "created", "expires", "revoked", "next_url"]
+    fields = readonly_fields = ("name", "email", "user", "mail", "created", "expires", "revoked", "next_url")
     actions = ["reissue", "new_links", "revoke"]
     show_full_result_count = False
 
@@ -102,8 +101,8 @@ class InvitationAdmin(ChangedByAdminsAlone):
     def add_view(self, request: Any, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        sent = (request.POST, request.FILES) if request.method == "POST" else ()
-        form = InviteForm(*sent, initial={"next": request.GET.get("next", "")})
+        sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+        form = InviteForm(data=sent[0], files=sent[1], initial={"next": request.GET.get("next", "")})
         if not form.is_valid():
             context = {"form": form, "can_mail": bool(settings.EMAIL_HOST), "days": invitations.DAYS}
             return self.page(request, "invite", _("Invite people"), context)

@@ -109,7 +109,7 @@ class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
     def get_actions(self, request: HttpRequest) -> Any:
         actions = super().get_actions(request)
         if delete := actions.pop("delete_selected", None):
-            actions["delete_selected"] = (*delete[:2], _("Erase selected people and their data"))
+            actions["delete_selected"] = (*delete[:2], str(_("Erase selected people and their data")))
         return actions
 
     @admin.display(description=_("role"))
