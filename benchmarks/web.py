@@ -8,6 +8,7 @@ writes and the rest against the one that reads. Prints Markdown.
 import argparse
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -199,6 +200,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.site and options.stack == "postgres":
         parser.error("--site holds an SQLite database, so it needs --stack embedded.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     run(options)
 
 
