@@ -119,7 +119,8 @@ def test_an_editor_sees_nobody(editor, films):
     tags.add(person, film, "quirky")
     LogEntry.objects.log_actions(person.pk, [film], CHANGE, "Changed it.")
     job, tag = jobs.start("import_ratings", person), Tag.objects.get(name="quirky")
-    shown = f"item/ tag/ genre/ item/{film.pk}/change/ item/{film.pk}/history/ item/{film.pk}/delete/ tag/{tag.pk}/delete/"
+    shown = f"item/ tag/ genre/ item/{film.pk}/change/ item/{film.pk}/history/ "
+    shown += f"item/{film.pk}/delete/ tag/{tag.pk}/delete/"
     for path in ["/admin/", *(f"/admin/survey/{page}" for page in shown.split())]:
         page = editor.get(path)
         assert page.status_code == 200 and "zebedee" not in page.text and person.pseudonym not in page.text, (
