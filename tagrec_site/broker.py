@@ -64,6 +64,5 @@ class Transport(virtual.Transport):
     driver_type = driver_name = "filesystem"
 
     def drain_events(self, connection: Any, *args: Any, **kwargs: Any) -> None:
-        # Celery acknowledges messages only between these calls, and takes no more until it has.
-        # With its own timeout, a busy worker would stand still for two seconds after every few tasks.
+        # Celery notices a request to stop only between these calls, and its own timeout is two seconds.
         super().drain_events(connection, timeout=self.polling_interval)

@@ -26,7 +26,8 @@ class ShortOutages(logging.Filter):
     """In an outage every request and task fails, and one line says all that each traceback would."""
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.exc_info and is_outage(error := record.exc_info[1]):
+        error = record.exc_info[1] if record.exc_info else None
+        if is_outage(error) or type(error).__module__ == "redis.exceptions":  # Redis is slow to import
             message, cause = record.getMessage(), " ".join(str(error).split())
             record.msg = message if type(error).__name__ in message else f"{message} ({cause})"
             record.args = record.exc_info = None

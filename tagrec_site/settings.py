@@ -162,7 +162,9 @@ CELERY_TASK_ROUTES = ["survey.tasks.route"]
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+# No limit: an acknowledgement that Redis missed would use up its place for ever. Nothing is hoarded,
+# since a worker reads no message while it runs a task.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # affects none of ours; unset, it warns
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -107,7 +107,7 @@ class Stage:
         """Whether every message has been taken."""
         if url := self.site.env.get("REDIS_URL"):
             with redis.Redis.from_url(url) as client:
-                return not client.exists(tasks.RATERS_QUEUE, tasks.BULK_QUEUE, tasks.JOBS_QUEUE, "unacked")
+                return not client.exists(tasks.RATERS_QUEUE, tasks.BULK_QUEUE, tasks.JOBS_QUEUE)
         return not list((self.site.data / "queue").glob("*/*.msg"))
 
     # Ratings

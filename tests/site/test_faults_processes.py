@@ -76,7 +76,8 @@ class OnEitherStack:
 
 class TestEmbedded(OnEitherStack):
     @pytest.fixture(scope="class")
-    def stage(self, tmp_path_factory):
+    @classmethod
+    def stage(cls, tmp_path_factory):
         site = Site(tmp_path_factory.mktemp("embedded"))
         try:
             yield Stage(site)
@@ -150,7 +151,8 @@ class TestEmbedded(OnEitherStack):
 
 class TestPostgresAndRedis(OnEitherStack):
     @pytest.fixture(scope="class")
-    def stage(self, tmp_path_factory):
+    @classmethod
+    def stage(cls, tmp_path_factory):
         site = Site(tmp_path_factory.mktemp("scaled"))
         with running(Postgres) as postgres, running(Redis) as redis:
             site.env |= {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}
