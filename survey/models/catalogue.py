@@ -69,7 +69,9 @@ class Item(models.Model):
         null=True, blank=True, validators=[MinValueValidator(YEARS[0]), MaxValueValidator(YEARS[-1])]
     )
     imdb_number = models.PositiveBigIntegerField(_("IMDb id"), null=True, blank=True, unique=True)
-    tmdb_id = models.PositiveBigIntegerField(_("TMDB id"), null=True, blank=True)
+    tmdb_id = models.PositiveIntegerField(
+        _("TMDB id"), null=True, blank=True, validators=[MaxValueValidator(2**31 - 1)]
+    )
     page_url = models.URLField(
         _("page URL"),
         max_length=URL_LENGTH,
