@@ -21,7 +21,7 @@ from tagrec_site.supervisor import Job
 
 BULK_CONCURRENCY = 2
 JOBS_CONCURRENCY = 2  # so that one long job does not hold up the others
-BULK_NICENESS = 10
+RATERS_NICENESS, BULK_NICENESS = 5, 10  # pages come first: a reader never waits for a worker
 
 
 def jobs(concurrency: int = BULK_CONCURRENCY) -> dict[str, Job]:
@@ -34,6 +34,7 @@ def jobs(concurrency: int = BULK_CONCURRENCY) -> dict[str, Job]:
 
 
 def _work_for_raters() -> None:
+    os.nice(RATERS_NICENESS)
     threadpool_limits(1)
     threading.Thread(target=_schedule_sweeps, daemon=True).start()
     _work(tasks.RATERS_QUEUE)
