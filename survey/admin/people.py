@@ -90,6 +90,7 @@ class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
     list_display = ["username", "email", "kind", "rated", "active_on", "invited_on", "joined_on", "is_active"]
     list_filter = ["source", "is_staff", "is_active"]
     list_select_related = ["source"]
+    ordering = ()  # so that no column claims the order of get_ordering
     search_fields = ["username", "email", "pseudonym"]
     readonly_fields = ["pseudonym", "source", "last_run", "last_login", "date_joined", "reminded"]
     fieldsets = [

@@ -24,6 +24,8 @@ _FAMILY_NAME = "last lastname familyname surname nachname apellido"
 _MAIL_HEADING = re.compile(r"(?<![a-z])(e-?mail|mails?\b|courriel|correo|ad+ress)", re.IGNORECASE)
 _CELL = re.compile(r'(?:"[^"]*"|[^,;|\t])+')
 _LOST_ITS_AT = re.compile(r"[<>]|\w\.[a-z]{2,}$|[(\[]at[)\]]")
+_LETTER = re.compile(r"[^\W\d_]")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)]|(?i:to|cc|bcc):)\s+")
 
 Piece = tuple[str, str]  # a name and an address as typed; either may be empty
@@ -42,7 +44,8 @@ def read_contacts(source: str | bytes, *, need_addresses: bool = False) -> list[
     text = source if isinstance(source, str) else as_utf8(_("The file"), source).decode()
     found: dict[str, Contact] = {}
     faults = []
-    for number, piece in _pieces(text.removeprefix("\ufeff").splitlines()):
+    lines = ["" if line.startswith("```") else line for line in text.removeprefix("\ufeff").splitlines()]
+    for number, piece in _pieces(lines):
         try:
             contact = _checked(piece, need_addresses)
         except InputError as error:
@@ -117,7 +120,8 @@ def _table(lines: list[str], start: int) -> Iterator[tuple[int, Piece]]:
     headed = {index for index, cell in header.items() if _MAIL_HEADING.search(cell)}
     mail = min(with_at & headed or with_at or headed, default=-1)
     if all(index is None for index in names):
-        names = [next((index for index in header if index != mail), None)]
+        worded = {index for _number, row in rows for index, cell in row.items() if _LETTER.search(cell)}
+        names = [min(worded - with_at - {mail}, default=None)]
     for number, row in rows:
         if not row or row == header:
             continue
@@ -136,7 +140,7 @@ def _with_addresses(cells: list[str]) -> list[Piece]:
     pieces = [piece for cell in cells for piece in _split_cell(cell)]
     addresses = [address for _name, address in pieces if address]
     if len(addresses) == 1:
-        return [(" ".join(name for name, _address in pieces if re.search(r"[^\W\d_]", name)), addresses[0])]
+        return [(" ".join(name for name, _address in pieces if _LETTER.search(name)), addresses[0])]
     for names, mails in ((pieces[::2], pieces[1::2]), (pieces[1::2], pieces[::2])):
         if len(names) == len(addresses) and [address for _name, address in mails] == addresses:
             return [(f"{a[0]} {b[0]}", b[1]) for a, b in zip(names, mails, strict=True)]
@@ -165,7 +169,7 @@ def _split_cell(cell: str) -> Iterator[Piece]:
 
 
 def _checked(piece: Piece, need_address: bool) -> Contact:
-    name = " ".join(unescape_formula(piece[0]).replace("\0", " ").split())
+    name = " ".join(_CONTROL.sub("", unescape_formula(piece[0])).split())
     address = re.sub(r"(?i)^mailto:|[\u200b-\u200f\u202a-\u202e\ufeff]|\.$", "", unescape_formula(piece[1]))
     if len(name) > LONGEST_NAME:
         raise InputError(_("A name can have up to %(most)d characters.") % {"most": LONGEST_NAME})

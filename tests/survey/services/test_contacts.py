@@ -19,6 +19,7 @@ BOTH = [Contact("Ann Lee", "ann@example.org"), Contact("Zoë Roy", "zoe@example.
         "Ann Lee,ann@example.org\r\nzoe@example.org;Zoë Roy",
         "Ann Lee, ann@example.org, Zoë Roy, zoe@example.org",
         "Club\n\nNo;Surname;First name;E-Mail\n1;Lee;Ann;ann@example.org\n;;;\n2;Roy;Zoë;zoe@example.org",
+        "```\nNr,Wer,Mail\n1,\x1b[32mAnn Lee\x1b[0m,ann@example.org\n2,Zoë Roy,zoe@example.org\n```",
         "Wer\tWohin\nAnn Lee\tann@example.org\nZoë Roy\tmailto:zoe@example.org",
         'Name,Email,Note\nAnn Lee,ann@example.org,"two\nlines"\nZoë Roy,zoe@example.org,see x@example.org',
         "name,email\nAnn Lee,ann@example.org\nZoë Roy,zoe@example.org\n".encode("cp1252"),
