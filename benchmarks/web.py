@@ -131,7 +131,6 @@ def _prepared(options: argparse.Namespace) -> Iterator[Site]:
             shutil.copytree(options.site, site.data)
         else:
             _command(site, "import_data", options.data_set)
-            _command(site, "rebuild")
         os.environ.clear()
         os.environ.update(site.env, DJANGO_SETTINGS_MODULE=SETTINGS)
         django.setup()

@@ -7,12 +7,12 @@ from urllib.parse import quote
 import numpy as np
 from django.conf import settings
 from django.contrib import admin
-from django.db.models import Count
+from django.db.models import Count, F
 from django.test import Client
 from django.urls import reverse
 
-from survey.models import Genre, Item, Rating, TaggedItem, User
-from survey.services import accounts, changes, refresh, watchlist
+from survey.models import Genre, Item, Rating, SiteState, TaggedItem, User
+from survey.services import accounts, changes, refresh, snapshots, watchlist
 
 ORDINARY_RATINGS, HEAVY_RATINGS = 100, 2000
 POPULAR_FILMS = 4000  # the raters' films are drawn from these
@@ -40,6 +40,7 @@ class Cases:
 
     def __init__(self) -> None:
         self._random = np.random.default_rng(0)
+        snapshots.current(SiteState.load())  # which counts each film's ratings
         popular = Item.objects.order_by("-rating_count", "pk").values_list("pk", flat=True)[:POPULAR_FILMS]
         self._films = self._random.permutation(list(popular)).tolist()
         self._raters = [self._rater(count) for count in (ORDINARY_RATINGS, HEAVY_RATINGS)]
@@ -47,7 +48,10 @@ class Cases:
         strangers = list(User.objects.exclude(source=None).order_by("pk")[:STRANGERS])
         User.objects.filter(pk__in=[user.pk for user in strangers]).update(is_active=True)
         self._strangers = list(map(_session, strangers))
-        refresh.rebuild_everything()  # so that the workers have nothing to do
+        # Only those who will be asked for need lists. The rest are marked done, so that workers stay idle.
+        snapshot = snapshots.rebuild()
+        refresh.refresh(list(User.objects.filter(is_active=True).values_list("pk", flat=True)))
+        User.objects.update(built_snapshot=snapshot.number, built_version=F("version"))
 
     def floor(self, write: bool) -> Case:
         call = Call(self._admin, f"/floor/{self._films[0]}/", "" if write else None)
