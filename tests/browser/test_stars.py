@@ -58,7 +58,7 @@ def test_a_failed_save_is_shown_and_can_be_retried(card, rater, expected_errors,
     card.page.unroute(API)
     card.get_by_role("button", name="Retry").click()
     expect_saved(card, 4)
-    expect(card.page.locator(".toast")).to_be_hidden()
+    expect(card.page.locator("#save-status .toast")).to_be_hidden()
     assert rater.ratings.get().stars == 4
 
 

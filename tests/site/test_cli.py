@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 from django.conf import settings
@@ -67,7 +68,11 @@ def test_a_closed_pipe_gets_one_line(site):
 
 
 def test_ctrl_c_gets_one_line(site):
-    process = Process([*site.program, "import_data", settings.STARTER_CATALOGUE], env=site.env)
+    # Tests that a shell started in the background ignore Ctrl-C, and so would their children.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = Process(
+        [*site.program, "import_data", settings.STARTER_CATALOGUE], env=site.env, preexec_fn=listen
+    )
     wait_for((site.data / "locks").exists)
     assert process.stop(signal.SIGINT) == 130
     assert process.output == "tagrec: interrupted.\n"

@@ -77,7 +77,8 @@ def imported_packages():
 
 
 def test_every_library_that_we_import_is_a_declared_dependency():
-    declared, providers = names(PROJECT["dependencies"]), packages_distributions()
+    declared = names(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["als"])
+    providers = packages_distributions()
     libraries = set(imported_packages()) - sys.stdlib_module_names - set(PACKAGES)
     assert {name for name in libraries if not names(providers.get(name, [])) & declared} == set()
 

@@ -44,7 +44,7 @@ def test_nobody_sees_anothers_import(api, visitor, rater):
     assert {answer.status_code for answer in answers} == {404}
     assert api.get("/api/v1/imports/").data["count"] == 0
     assert "mine.csv" not in visitor.get("/import/").text
-    User.objects.filter(pk=rater.pk).update(is_staff=True)
+    User.objects.filter(pk=rater.pk).update(is_staff=True, is_superuser=True)
     assert visitor.get(f"/jobs/{batch.job_id}/").status_code == 200
     assert visitor.get(f"/import/{batch.pk}/").status_code == 404
 
