@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -12,6 +13,11 @@ class SiteCommand(BaseCommand):
 
     requires_system_checks: list[str] = []
     needs_database = True
+    niceness = 0  # long work raises it, so that a running site's pages come first
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        os.nice(self.niceness)
+        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection, models
 
 READ_ROWS = 50_000
-WRITE_ROWS = 5_000
+WRITE_ROWS = 3_000
 IN_VALUES = 900  # stock SQLite builds before 3.32 allow 999 parameters
 
 

@@ -14,6 +14,7 @@ def summary(counts: dict[str, int]) -> str:
 
 class Command(SiteCommand):
     help = "Write all of the site's data to one file. The site can go on running."
+    niceness = 10
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="a new file, or an earlier backup")

@@ -9,6 +9,7 @@ from survey.services.data_export import write_dataset
 
 class Command(SiteCommand):
     help = "Write the site's films, ratings and public tags as a pseudonymised data set."
+    niceness = 10
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")

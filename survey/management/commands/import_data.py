@@ -16,6 +16,7 @@ STARTER = "starter"
 
 class Command(SiteCommand):
     help = "Bring a data set into the site. Running it again changes nothing."
+    niceness = 10
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

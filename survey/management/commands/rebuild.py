@@ -7,6 +7,7 @@ from survey.services.refresh import rebuild_everything
 
 class Command(SiteCommand):
     help = "Rebuild the snapshot and everyone's models and lists, now."
+    niceness = 10
 
     def handle(self, *args: Any, **options: Any) -> None:
         with terminal_progress() as progress:
