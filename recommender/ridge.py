@@ -64,6 +64,8 @@ def links(solution: Solution, sources: np.ndarray, targets: np.ndarray) -> np.nd
     """H[sources, targets]."""
     items, raters, weights = solution["items"], solution["raters"], solution["weights"]
     if raters is not None:
+        if len(sources) == 1:  # quicker than first copying out many columns
+            return (raters[sources] @ weights)[:, targets]
         return raters[sources] @ weights[:, targets]
     place = np.full(len(solution["leverage"]), -1)
     place[items] = np.arange(len(items))
