@@ -61,12 +61,22 @@ def expect_saved(card, stars):
     expect(card.locator(f'.stars[data-state="saved"][data-stars="{stars}"]')).to_be_attached()
 
 
+# A change of theme starts colour transitions, and half-way colours would be taken for poor contrast.
+SETTLE = """async () => {
+  for (let frame = 0; frame < 4; frame++) {
+    await new Promise(requestAnimationFrame);
+    for (const change of document.getAnimations()) if (change instanceof CSSTransition) change.finish();
+  }
+}"""
+
+
 def expect_accessible(page):
     """No serious axe-core finding in either theme, and no sideways scrolling at 360 px."""
     size = page.viewport_size
     for theme, width in (("light", 1280), ("dark", 360)):
         page.emulate_media(color_scheme=theme, reduced_motion="reduce")
         page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate(SETTLE)
         findings = [
             (finding["id"], [node["html"] for node in finding["nodes"][:3]])
             for finding in Axe().run(page).response["violations"]
