@@ -55,7 +55,11 @@ def blocks(model: Algorithm, profiles: Profiles, most: int = BLOCK_CELLS) -> Ite
 
 def candidate_scores(model: Algorithm, profiles: Profiles, allowed: np.ndarray | None = None) -> np.ndarray:
     """Scores, with -inf for what each person already knows and for items outside the `allowed` mask."""
-    scores = model.score(profiles)
+    return rule_out(model.score(profiles), profiles, allowed)
+
+
+def rule_out(scores: np.ndarray, profiles: Profiles, allowed: np.ndarray | None) -> np.ndarray:
+    """`candidate_scores`, in place, for scores that are already worked out."""
     scores[cell_rows(profiles.known), profiles.known.indices] = -np.inf
     if allowed is not None:
         scores[:, ~allowed] = -np.inf

@@ -9,7 +9,6 @@ import numpy as np
 from recommender import ranking
 from recommender.dataset import positions
 from recommender.profiles import Profiles, Taggings
-from recommender.sparse import cell_rows
 from recommender.steering import Filter, Steerer, Wishes
 from survey.models import Item, SiteState, User
 from survey.services import bulk, site_data, snapshots, steering
@@ -50,11 +49,9 @@ class Scene:
         lists: list[np.ndarray] = []
         for block in ranking.blocks(model, self.profiles):
             start, stop = len(lists), len(lists) + len(block)
-            scores = (score or model.score)(block)
+            scores = ranking.rule_out((score or model.score)(block), block, self.available)
             uncounted = self.uncounted.where((self.uncounted.users >= start) & (self.uncounted.users < stop))
-            scores[cell_rows(block.known), block.known.indices] = -np.inf
             scores[uncounted.users - start, uncounted.items] = -np.inf
-            scores[:, ~self.available] = -np.inf
             wishes = {row - start: own for row, own in self.wishes.items() if start <= row < stop}
             lists += self.steerer.lists(scores, block, wishes, TOP_N, varied=model.varied, allowed=allowed)
         for picks in lists:
