@@ -51,6 +51,11 @@ def _article_first(title: str, pattern: re.Pattern[str]) -> str:
     return f"{article}{' ' if article[-1].isalpha() else ''}{name}{subtitle}"
 
 
+def imdb_code(number: int) -> str:
+    """An id as IMDb writes it: "tt0133093"."""
+    return f"tt{number:07d}"
+
+
 def fold(text: str) -> str:
     """Text for searching: lower case, no accents, and single spaces in place of punctuation."""
     letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)

@@ -13,6 +13,7 @@ from recommender.readers.folder import Folder
 from recommender.readers.ids import Ids
 from recommender.readers.plain import stream_headed
 from recommender.readers.table import BadCell, Coded, Table
+from recommender.titles import imdb_code
 
 BASICS, RATINGS = "title.basics.tsv", "title.ratings.tsv"
 FILES = (BASICS, f"{BASICS}.gz", RATINGS, f"{RATINGS}.gz")
@@ -39,7 +40,7 @@ def read_imdb(folder: Folder, films: int) -> Dataset:
             fewest = min(count for count, _ in best.values())
     if not best:
         raise InputError(f"{folder.name(BASICS)} lists no feature films (rows whose titleType is movie).")
-    names = [f"tt{number:07}" for number in best]
+    names = [imdb_code(number) for number in best]
     ids = Ids(names)
     places = ids.positions(Coded(names, np.arange(len(names)))).tolist()
     items = {place: film for place, (_, film) in zip(places, best.values(), strict=True)}

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender.readers import cells
 from recommender.readers.table import BadCell
+from recommender.titles import imdb_code
 from survey.admin.posters import PosterForm
 from survey.models import Genre, Item, Tag
 from survey.services import film_editing
@@ -27,7 +28,7 @@ class ImdbField(forms.CharField):
         raise forms.ValidationError(_("Give an id such as tt0133093, or the film's IMDb address."))
 
     def prepare_value(self, value: Any) -> Any:
-        return f"tt{value:07d}" if isinstance(value, int) else value
+        return imdb_code(value) if isinstance(value, int) else value
 
 
 class NamesWidget(AutocompleteSelectMultiple):

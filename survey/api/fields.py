@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from recommender.dataset import fold_tag
+from recommender.titles import imdb_code
 from survey.models import Genre
 from survey.models.catalogue import TAG_LENGTH
 from survey.models.ratings import STARS
@@ -42,7 +43,7 @@ class ImdbIdField(serializers.Field):
         return int(data.strip()[2:].lstrip("0"))
 
     def to_representation(self, value: int) -> str:
-        return f"tt{value:07d}"
+        return imdb_code(value)
 
 
 @extend_schema_field({"type": "number", "minimum": STARS[0], "maximum": STARS[-1], "multipleOf": 0.5})

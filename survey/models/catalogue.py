@@ -116,7 +116,7 @@ class Item(models.Model):
 
     @property
     def imdb_id(self) -> str | None:
-        return f"tt{self.imdb_number:07d}" if self.imdb_number else None
+        return titles.imdb_code(self.imdb_number) if self.imdb_number else None
 
     @property
     def poster_url(self) -> str:

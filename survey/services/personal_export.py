@@ -15,6 +15,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.utils.text import get_valid_filename
 
 from recommender.spreadsheet import escape_formula
+from recommender.titles import imdb_code
 from survey.models import Item, Tag, User
 
 # Model -> (file, the path from a row to its person). A test fails for a model in neither this nor DERIVED.
@@ -135,7 +136,7 @@ def _readable(column: str, value: Any) -> Any:
 
 
 def _imdb_id(number: int | None) -> str:
-    return f"tt{number:07d}" if number else ""
+    return imdb_code(number) if number else ""
 
 
 def _json(value: Any, indent: int | None = None) -> str:
