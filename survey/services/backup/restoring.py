@@ -16,8 +16,9 @@ from django.utils.translation import gettext as _
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
 from survey.models import Job, SiteState, User
+from survey.models.revocations import Revocation
 from survey.services import jobs
-from survey.services.backup import tables
+from survey.services.backup import leftovers, tables
 from survey.services.backup.archive import Archive, open_archive
 from survey.services.backup.upgrading import up_to_date
 from survey.services.locks import exclusive
@@ -31,8 +32,8 @@ def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -
     try:
         with (
             open_archive(path) as archive,
-            exclusive("backup"),
-            tempfile.TemporaryDirectory(prefix="restore-", dir=settings.DATA_DIR) as scratch,
+            leftovers.alone(),
+            tempfile.TemporaryDirectory(prefix=leftovers.SCRATCH_PREFIX, dir=settings.DATA_DIR) as scratch,
         ):
             _check_site(replace)
             uploads = Path(scratch, "files")
@@ -48,7 +49,7 @@ def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -
 
 def _check_site(replace: bool) -> None:
     ours = (model for model in tables.backed_up(apps).values() if model._meta.app_label == "survey")
-    if not replace and any(model._base_manager.exists() for model in ours if model is not SiteState):
+    if not replace and any(model._base_manager.exists() for model in set(ours) - {SiteState, Revocation}):
         raise InputError("This site already holds data. Give --replace to overwrite all of it.")
     if Job.objects.filter(status=Job.Status.RUNNING).exclude(pk__in=jobs.unattended()).exists():
         raise InputError("A background job is running. Wait for it to finish, or stop the site.")

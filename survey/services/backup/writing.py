@@ -21,8 +21,7 @@ from django.utils import timezone
 from recommender.errors import InputError
 from recommender.output import replacing
 from recommender.progress import Progress, silent
-from survey.services.backup import archive, tables
-from survey.services.locks import exclusive
+from survey.services.backup import archive, leftovers, tables
 
 PART_ROWS = 20_000
 FEWER_PART_ROWS = {"BinaryField": 200, "JSONField": 1000, "TextField": 1000}  # these make rows long
@@ -32,7 +31,8 @@ def back_up(path: Path, progress: Progress = silent) -> dict[str, int]:
     """Write the file, whole or not at all. Returns each table's number of rows."""
     try:
         _check_target(path)
-        with exclusive("backup"), replacing(path) as draft:
+        with leftovers.alone(), replacing(path) as draft:
+            leftovers.note_draft(draft)
             # A new file, so that there is no moment at which someone else could open it.
             draft.unlink()
             with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:

@@ -18,6 +18,7 @@ from django.db.migrations.loader import MigrationLoader
 import survey.migrations
 from recommender.errors import InputError
 from survey.models import Item, Job, Poster, Rating, SiteState, User
+from survey.models.revocations import Revocation
 from survey.services import roles
 from survey.services.backup import back_up, restore, tables
 from survey.services.locks import exclusive
@@ -30,7 +31,7 @@ def contents():
     return {
         label: list(model._base_manager.order_by("pk").values(*sorted(set(tables.fields(model)) - STAMPS)))
         for label, model in tables.backed_up(apps).items()
-        if model is not SiteState
+        if model not in (SiteState, Revocation)
     }
 
 
