@@ -3,6 +3,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -62,6 +63,18 @@ class Tag(models.Model):
         self.name = fold_tag(self.name)
 
 
+def merged_alias(item_id: int) -> str:
+    return f"merged|{item_id}"
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def known_as(self, item_id: int) -> "ItemQuerySet":
+        """The film of that id or, if it has been merged, the one that stayed."""
+        itself = Item.objects.filter(pk=item_id).values("pk")
+        survivor = ItemAlias.objects.filter(key=merged_alias(item_id)).values("item")
+        return self.filter(pk=Coalesce(itself, survivor, output_field=models.BigIntegerField()))
+
+
 class Item(models.Model):
     title = models.CharField(max_length=TITLE_LENGTH)
     other_titles = models.TextField(blank=True, help_text=_("One a line. Search finds these too."))
@@ -94,6 +107,8 @@ class Item(models.Model):
     sort_title = models.CharField(max_length=TITLE_LENGTH, editable=False)
     # As of the last snapshot.
     rating_count = models.PositiveIntegerField(_("ratings"), default=0, editable=False)
+
+    objects = ItemQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("film")
@@ -132,7 +147,7 @@ class Item(models.Model):
 
 
 class ItemAlias(models.Model):
-    """How a data set named a film, so that importing it again finds the film even after edits."""
+    """How a data set named a film, or its id before a merge, so that either still finds it."""
 
     key = models.CharField(max_length=TITLE_LENGTH + 50, unique=True)
     item = models.ForeignKey(Item, models.CASCADE, related_name="aliases")

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item, ItemAlias, Rating, StudyFilm, TaggedItem
+from survey.models.catalogue import merged_alias
 from survey.services import changes
 from survey.services.catalogue.merging import absorb, merging
 from survey.services.importing.films import complete
@@ -30,15 +31,15 @@ def merge_films(keep: Item, others: Iterable[Item]) -> Item:
             survivor.tmdb_fetched = min(
                 filter(None, [survivor.tmdb_fetched, loser.tmdb_fetched]), default=None
             )
-        survivor.rating_count = survivor.ratings.count()
         survivor.save()
     keep.refresh_from_db()
     return keep
 
 
 def _remember_names(survivor: Item, losers: list[Item]) -> None:
-    """So that importing any of them again finds the survivor."""
-    keys = [imdb_alias(loser.imdb_number) for loser in losers if loser.imdb_number]
+    """So that their addresses, and importing any of them again, lead to the survivor."""
+    keys = [merged_alias(loser.pk) for loser in losers]
+    keys += [imdb_alias(loser.imdb_number) for loser in losers if loser.imdb_number]
     ItemAlias.objects.filter(key__in=keys).delete()
     films = [survivor, *losers]
     strangers = Item.objects.filter(sort_title__in=[film.sort_title for film in films])

@@ -44,7 +44,7 @@ def test_merged_films_keep_each_persons_later_rating_through_a_reimport(load):
     versions = dict(User.objects.values_list("pk", "version"))
     kept = catalogue.merge_films(film("Seven"), [film("Se7en")])
     assert all(user.version > versions[user.pk] for user in User.objects.all())
-    assert (kept.other_titles, kept.genres.count(), kept.rating_count) == ("Se7en", 2, 4)
+    assert (kept.other_titles, kept.genres.count(), kept.ratings.count()) == ("Se7en", 2, 4)
     for _ in range(2):
         assert list(kept.ratings.order_by("user").values_list("stars", flat=True)) == [5, 4, 3, 1.5]
         assert load() == 0
@@ -54,6 +54,14 @@ def test_merged_film_is_found_by_title_in_a_data_set_without_ids(load, write_dat
     catalogue.merge_films(film("Seven"), [film("Se7en")])
     other = write_data_set("other", movies="movieId,title\n9,Se7en (1996)\n")
     assert import_dataset(read_dataset(Path(other)), "other").films == 0
+
+
+def test_a_merged_films_id_leads_to_the_survivor_through_a_chain_of_merges(load):
+    ids = [item.pk for item in Item.objects.all()]
+    catalogue.merge_films(film("Seven"), [film("Se7en")])
+    kept = catalogue.merge_films(film("Heat"), [film("Seven")])
+    assert [Item.objects.known_as(pk).get() for pk in ids] == [kept] * 3
+    assert not any(Item.objects.known_as(pk) for pk in (max(ids) + 1, 10**30))
 
 
 def test_merge_carries_lists_posters_and_ids(load, rater):
