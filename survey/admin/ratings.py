@@ -1,3 +1,4 @@
+from datetime import date
 from typing import Any
 
 from django.contrib import admin
@@ -9,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from survey.admin.base import ReachesTheModels
 from survey.models import Item, Rating, User
 from survey.services import changes, search
+from survey.templatetags.dates import keep_day
 
 FILMS_SEARCHED = 10  # a word such as "the" would otherwise match half of all ratings
 
@@ -39,6 +41,10 @@ class RatingAdmin(ReachesTheModels):
     search_help_text = _("A username, or words of a title: the ten best-matching films are searched.")
     sortable_by = ()
     show_facets = admin.ShowFacets.NEVER
+
+    @admin.display(description=_("when"))
+    def when(self, rating: Rating) -> date | None:
+        return keep_day(rating.when)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return NewestFirst

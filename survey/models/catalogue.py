@@ -13,6 +13,10 @@ from recommender.dataset import fold_tag
 TITLE_LENGTH, TAG_LENGTH, URL_LENGTH = 500, 200, 2000
 YEARS = range(1000, 2201)
 web_address = URLValidator(["http", "https"])
+TMDB_IMAGES = "://image.tmdb.org/"  # editors and data sets give such addresses too
+TMDB_NOTICE = _(
+    "This website uses TMDB and the TMDB APIs but is not endorsed, certified, or otherwise approved by TMDB."
+)
 
 
 class Genre(models.Model):
@@ -140,6 +144,12 @@ class Item(models.Model):
             return reverse("poster", args=[self.pk, self.upload_digest])
         address = self.image_url or self.tmdb_image_url
         return f"https:{address[5:]}" if address[:5].lower() == "http:" else address
+
+    @property
+    def poster_notice(self) -> str:
+        """What must be shown wherever its poster is."""
+        from_tmdb = TMDB_IMAGES in self.image_url if self.image_url else self.tmdb_image_url
+        return str(TMDB_NOTICE) if from_tmdb and not self.upload_digest else ""
 
     @property
     def link(self) -> str:

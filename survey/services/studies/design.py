@@ -1,16 +1,17 @@
 """What a study's owner does: fixing its films, opening it, and its join link."""
 
 from collections.abc import Iterable
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count
-from django.urls import reverse
+from django.db.models import QuerySet
+from django.urls import Resolver404, resolve, reverse
 from django.utils.translation import gettext as _
 
 from recommender import registry
 from recommender.errors import InputError
-from survey.models import Genre, GenredItem, Item, Study, StudyFilm
+from survey.models import Genre, GenredItem, Invitation, Item, Study, StudyFilm
 from survey.models.studies import new_secret
 
 
@@ -26,16 +27,14 @@ def check_arms(design: str, algorithms: list[str]) -> None:
 def select_films(
     subset: str, most_rated: int, genres: Iterable[Genre], chosen: Iterable[Item], needed: int
 ) -> list[int]:
-    """Ids, the most rated first. Counted afresh, because `rating_count` waits for a snapshot."""
+    """Ids, the most rated first. Participants see the order, so it counts only what members may see."""
     films = Item.objects.filter(retired=False)
     if subset == Study.Subset.GENRES:
         films = films.filter(pk__in=GenredItem.objects.filter(genre__in=genres).values("item"))
     elif subset == Study.Subset.FILMS:
         films = films.filter(pk__in=[item.pk for item in chosen])
-    ranked = films.values("pk").alias(raters=Count("ratings")).order_by("-raters", "pk")
-    ids = list(
-        ranked.values_list("pk", flat=True)[: most_rated if subset == Study.Subset.MOST_RATED else None]
-    )
+    ranked = films.order_by("-rating_count", "pk").values_list("pk", flat=True)
+    ids = list(ranked[: most_rated if subset == Study.Subset.MOST_RATED else None])
     if len(ids) < needed:
         raise InputError(
             _("The minimum of ratings and one list need %(needed)d films, but this subset has %(found)d.")
@@ -73,11 +72,48 @@ def close(study: Study) -> None:
 
 
 def renew_link(study: Study) -> None:
-    _set(study, secret=new_secret())
+    _replace_secret(study, new_secret())
 
 
 def revoke_link(study: Study) -> None:
-    _set(study, secret="")
+    _replace_secret(study, "")
+
+
+@transaction.atomic
+def _replace_secret(study: Study, secret: str) -> None:
+    """Invitations are personal and are revoked one by one, so they follow the study to its new link."""
+    invited = invitations_to(locked(study))
+    _set(study, secret=secret)
+    invited.update(next_url=_invitation_path(study))
+
+
+def invitations_to(study: Study) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(next_url=_invitation_path(study))
+
+
+def _invitation_path(study: Study) -> str:
+    """While there is no link, one that admits nobody and still names the study."""
+    return reverse("study-join", args=[study.secret or f"revoked-{study.pk}"])
+
+
+def is_closed_link(path: str) -> bool:
+    """Whether it is a join link that admits nobody now. An invitation to it must stay unused."""
+    secret = _secret_in(path)
+    return bool(secret) and not Study.objects.filter(secret=secret, is_open=True).exists()
+
+
+def check_link(path: str) -> None:
+    """Refuses a join link that will never work again, as a page left open may still hold."""
+    if (secret := _secret_in(path)) and not Study.objects.filter(secret=secret).exists():
+        raise InputError(_("That study’s link has changed. Press Invite people on its page again."))
+
+
+def _secret_in(path: str) -> str:
+    try:
+        match = resolve(urlsplit(path).path)
+    except Resolver404:
+        return ""
+    return match.kwargs["secret"] if match.view_name == "study-join" else ""
 
 
 def join_path(study: Study) -> str:

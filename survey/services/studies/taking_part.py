@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import Impression, Invitation, Item, Participant, Study, User
+from survey.models import Impression, Item, Participant, Study, User
 from survey.services import accounts
 from survey.services.studies import design, outcomes
 
@@ -46,10 +46,8 @@ def join(study: Study, user: User, accepted: str, *, made_account: bool = False)
 
 def _came_by_invitation(study: Study, user: User) -> bool:
     """Their account dates from an invitation to this study, and they have not yet used it to rate."""
-    invited = Invitation.objects.filter(user=user, created__lte=user.date_joined)
-    return bool(study.secret) and (
-        invited.filter(next_url=design.join_path(study)).exists() and not user.ratings.exists()
-    )
+    invited = design.invitations_to(study).filter(user=user, created__lte=user.date_joined)
+    return invited.exists() and not user.ratings.exists()
 
 
 def _draw_arm(study: Study) -> int:
