@@ -22,11 +22,21 @@ class RaterSource(models.Model):
 class User(AbstractUser):
     # Services and workers advance these with UPDATE; saving an instance must not wind them back.
     COUNTERS = frozenset(
-        {"version", "built_version", "built_snapshot", "last_run", "last_active", "reminded", "active_study"}
+        {
+            "version",
+            "built_version",
+            "built_snapshot",
+            "last_run",
+            "last_active",
+            "reminded",
+            "active_study",
+            "shares_ratings",
+        }
     )
 
     pseudonym = models.CharField(max_length=60, default=new_pseudonym, editable=False)
     public_name = models.CharField(max_length=60, blank=True, db_default="", default="")
+    shares_ratings = models.BooleanField(default=False, db_default=False, editable=False)
     source = models.ForeignKey(RaterSource, models.CASCADE, null=True, blank=True, editable=False)
     version = models.BigIntegerField(default=0, editable=False)  # counts changes to what they told us
     built_version = models.BigIntegerField(default=0, editable=False)
@@ -48,7 +58,7 @@ class User(AbstractUser):
     @property
     def shown_name(self) -> str:
         """What other raters see."""
-        return self.public_name or self.pseudonym
+        return (self.shares_ratings and self.public_name) or self.pseudonym
 
 
 class ApiToken(models.Model):

@@ -29,6 +29,7 @@ HANDLERS: dict[str, str] = {
     "evaluate": "survey.services.site_jobs.run_evaluation",
     "mail_invitations": "survey.services.mailing.send_invitations",
     "mail_reminders": "survey.services.mailing.send_reminders",
+    "mail_password_reset": "survey.services.password_reset.run_job",
     "preview_data": "survey.services.importing.uploads.run_preview",
     "import_data": "survey.services.importing.uploads.run_import",
     "fetch_posters": "survey.services.tmdb.run_job",
