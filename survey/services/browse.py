@@ -9,8 +9,10 @@ from django.db.models import F, QuerySet
 from survey.models import Genre, Item, SiteState, User
 from survey.models.catalogue import YEARS
 from survey.services import search
+from survey.services.bulk import read_columns
 from survey.services.listing import ORDERS, Listing, film_ids
 from survey.services.memo import Memo
+from survey.services.paging import Sorted
 
 SHELF_ORDERS = {"date": "timestamp", "stars": "stars", "title": "item__sort_title", "year": "item__year"}
 DECADES = YEARS[::10]
@@ -35,10 +37,10 @@ def find(
     decade: int = 0,
     unrated: bool = False,
     order: str = "",
-) -> search.Films:
+) -> Sorted:
     """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
     listing = Listing()
-    ids, ratings = listing.in_order(order or "popular")
+    ids, ratings, *keys = listing.in_order(order or "popular")
     wanted = [listing.with_tag(tag, user) for tag in tags]
     if genre is not None:
         wanted.append(listing.of_genre(genre))
@@ -46,19 +48,25 @@ def find(
         wanted.append(listing.of_decade(decade))
     if found := query.strip() and search.matches(query):
         wanted.append(found.ids)
+        if not order:
+            matches = np.isin(ids, found.ids)
+            ids, merit = found.best_first(ids[matches], ratings[matches])
+            keys = [-merit, ids]
     passes = ~np.isin(ids, film_ids(user.ratings.all())) if unrated else np.ones(len(ids), bool)
     for some in wanted:
         passes &= np.isin(ids, some)
-    return search.Films(
-        found.best_first(ids[passes], ratings[passes]) if found and not order else ids[passes]
-    )
+    return _those(passes, ids, keys)
 
 
-def tagged(user: User, name: str, order: str = "popular") -> tuple[search.Films, np.ndarray]:
+def tagged(user: User, name: str, order: str = "popular") -> tuple[Sorted, np.ndarray]:
     """A tag's listed films, and the ids of all its films, retired ones too."""
     listing = Listing()
-    (ids, _ratings), carrying = listing.in_order(order), listing.with_tag(name, user)
-    return search.Films(ids[np.isin(ids, carrying)]), carrying
+    (ids, _ratings, *keys), carrying = listing.in_order(order), listing.with_tag(name, user)
+    return _those(np.isin(ids, carrying), ids, keys), carrying
+
+
+def _those(passes: np.ndarray, ids: np.ndarray, keys: list[np.ndarray]) -> Sorted:
+    return Sorted(search.Films(ids[passes]), [column[passes] for column in keys])
 
 
 def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
@@ -72,7 +80,18 @@ def shelf(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
         rows = rows.filter(item__in=search.matches(query).subquery)
     field = F(SHELF_ORDERS[order.lstrip("-")])
     first = field.desc(nulls_last=True) if order.startswith("-") else field.asc(nulls_last=True)
-    return rows.prefetch_related("item").order_by(first, "pk" if order == "date" else "-pk")
+    # Equal titles go by film, as they do in the catalogue.
+    then = {"date": "pk", "title": "item_id", "-title": "-item_id"}.get(order, "-pk")
+    return rows.prefetch_related("item").order_by(first, then)
+
+
+def sorted_shelf(rows: QuerySet[Any], query: str, order: str) -> Sorted:
+    """The same, with its sort keys."""
+    rows, name, sign = shelf(rows, query, order), order.lstrip("-"), -1 if order.startswith("-") else 1
+    if name == "title":
+        return Sorted(rows, [sign * Listing().places_by_title(film_ids(rows))])
+    ids, values = read_columns(rows, id=np.int64, **{SHELF_ORDERS[name]: float})
+    return Sorted(rows, [np.nan_to_num(sign * values, nan=YEARS.stop), ids if order == "date" else -ids])
 
 
 def decades() -> list[int]:

@@ -29,9 +29,29 @@ class Listing:
         self._version = SiteState.objects.values_list("snapshot_folder", "catalogue_changes").first()
 
     def in_order(self, order: str) -> list[np.ndarray]:
-        """The ids of the films that are not retired, and how many ratings each has."""
-        listed = Item.objects.filter(retired=False).order_by(*ORDERS[order])
-        return self._once(("order", order), lambda: read_columns(listed, id=np.int64, rating_count=np.int64))
+        """The ids of the films that are not retired, how many ratings each has, then their sort keys."""
+
+        def read() -> list[np.ndarray]:
+            listed = Item.objects.filter(retired=False).order_by(*ORDERS[order])
+            ids, ratings, years = read_columns(listed, id=np.int64, rating_count=np.int64, year=float)
+            keys = {
+                "popular": [-ratings, ids],
+                "title": [np.arange(len(ids))],
+                "newest": [-np.nan_to_num(years), -ratings, ids],
+            }
+            return [ids, ratings, *keys[order]]
+
+        return self._once(("order", order), read)
+
+    def places_by_title(self, ids: np.ndarray) -> np.ndarray:
+        """Where these films come among all films, retired ones too."""
+
+        def read() -> list[np.ndarray]:
+            (by_title,) = read_columns(Item.objects.order_by(*ORDERS["title"]), id=np.int64)
+            return [np.sort(by_title), np.argsort(by_title)]
+
+        known, places = self._once("places by title", read)
+        return np.take(places, np.searchsorted(known, ids), mode="clip")
 
     def of_genre(self, genre: Genre) -> np.ndarray:
         return self._once(("genre", genre.pk), lambda: [film_ids(GenredItem.objects.filter(genre=genre))])[0]

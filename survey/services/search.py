@@ -34,10 +34,11 @@ class Matches:
             return RawSQL("SELECT unnest(%s::bigint[])", [self.ids.tolist()])
         return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(self.ids.tolist())])
 
-    def best_first(self, ids: np.ndarray, ratings: np.ndarray) -> np.ndarray:
-        """Some of the matches, sorted by relevance and by how many ratings each has."""
+    def best_first(self, ids: np.ndarray, ratings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Some of the matches and their merit, which is from relevance and how many ratings each has."""
         merit = self.relevance[np.searchsorted(self.ids, ids)] + np.log1p(ratings)
-        return ids[np.lexsort((ids, -merit))]
+        order = np.lexsort((ids, -merit))
+        return ids[order], merit[order]
 
 
 class Films(Sequence[Item]):
@@ -62,7 +63,8 @@ class Ranked(Films):
 
     def __init__(self, items: QuerySet[Item], found: Matches) -> None:
         rows = items.filter(pk__in=found.subquery).order_by()
-        super().__init__(found.best_first(*bulk.read_columns(rows, id=np.int64, rating_count=np.int64)))
+        ids, _merit = found.best_first(*bulk.read_columns(rows, id=np.int64, rating_count=np.int64))
+        super().__init__(ids)
 
 
 def matches(query: str) -> Matches:

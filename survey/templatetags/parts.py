@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from recommender.algorithm import Source
 from survey.models import Item
+from survey.services.paging import CursorPaginator
 from survey.services.reasons import REST, Reason
 
 register = template.Library()
@@ -122,7 +123,8 @@ def pager(context: RequestContext, page: Page, name: str = "page", anchor: str =
     query = context.request.GET.copy()
 
     def link(number: int) -> str:
-        query[name] = str(number)
+        pages = page.paginator
+        query[name] = pages.cursor(number, page.number) if isinstance(pages, CursorPaginator) else str(number)
         return f"?{query.urlencode()}" + (f"#{anchor}" if anchor else "")
 
     numbers = page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)

@@ -45,13 +45,13 @@ def _shelf(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = "
         is_current = order.lstrip("-") == name
         descending = order == name if is_current else name in FIRST_DESCENDING
         sorts.append((label, f"-{name}" if descending else name, is_current))
-    page = page_of(request, browse.shelf(rows, query, order))
+    page = page_of(request, browse.sorted_shelf(rows, query, order))
     return {"page": page, "query": query, "order": order, "sorts": sorts}
 
 
 def watch(request: RaterRequest, item_id: int) -> HttpResponse:
     """The watchlist button without JavaScript."""
-    item = get_object_or_404(Item, pk=item_id)
+    item = get_object_or_404(Item.objects.known_as(item_id))
     if request.POST.get("saved"):
         try:
             watchlist.add(request.user, item)
