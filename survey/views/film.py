@@ -20,7 +20,9 @@ ENOUGH_RATINGS = 10  # below this, the page calls its prediction a rough guess
 @never_cache
 def film(request: RaterRequest, item_id: int) -> HttpResponse:
     """One film. Posting `tag` adds a tag of the reader's own, and `remove` takes one off."""
-    item, error = get_object_or_404(Item, pk=item_id), ""
+    item, error = get_object_or_404(Item.objects.known_as(item_id)), ""
+    if item.pk != item_id and request.method != "POST":  # it was merged into another
+        return redirect("film", item.pk)
     if request.method == "POST":
         try:
             messages.success(request, _change_tags(request, item))

@@ -77,7 +77,7 @@ def _filters(request: RaterRequest, wanted: dict[str, Any]) -> list[tuple[str, s
 
 def rate(request: RaterRequest, item_id: int) -> HttpResponse:
     """The stars without JavaScript. No stars means clear the rating."""
-    item = get_object_or_404(Item, pk=item_id)
+    item = get_object_or_404(Item.objects.known_as(item_id))
     if request.method == "POST":  # a GET arrives after logging in again
         try:
             _save(request, item, request.POST["stars"])
