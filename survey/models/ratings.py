@@ -58,12 +58,13 @@ class Tagging(Opinion):
 
 
 @cache  # slow to compose, and a query takes a copy
-def is_public() -> models.Case:
+def is_public(*, even_if_hidden: bool = False) -> models.Case:
     """Whether a tagging joins its film's tag set. The view survey_itemtag states the same rule in SQL."""
     same = Tagging.objects.filter(item=models.OuterRef("item"), tag=models.OuterRef("tag"))
     agreed = same.values("tag").annotate(people=models.Count("pk")).filter(people__gte=AGREEING_PEOPLE)
+    hidden = [] if even_if_hidden else [models.When(tag__status=Tag.Status.HIDDEN, then=False)]
     return models.Case(
-        models.When(tag__status=Tag.Status.HIDDEN, then=False),
+        *hidden,
         models.When(models.Q(imported=True) | models.Q(tag__status=Tag.Status.APPROVED), then=True),
         default=models.Exists(agreed),
         output_field=models.BooleanField(),
