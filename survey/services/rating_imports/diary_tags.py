@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from recommender.errors import InputError
 from survey.models import ImportRow, Tag, Tagging, User
 from survey.models.spellings import tag_respellings
-from survey.services import tags
+from survey.services import changes, tags
 from survey.services.bulk import IN_VALUES
 
 
@@ -59,7 +59,7 @@ def add(user: User, rows: QuerySet[ImportRow]) -> None:
         tagged, update_conflicts=True, unique_fields=["pk"], update_fields=["added_taggings", "note"]
     )
     if made:
-        tags.mark_stale(user)
+        changes.rater_changed(user)
 
 
 def remove(user: User, rows: QuerySet[ImportRow]) -> None:
@@ -68,4 +68,4 @@ def remove(user: User, rows: QuerySet[ImportRow]) -> None:
     for start in range(0, len(ids), IN_VALUES):
         tags.forget(Tagging.objects.filter(user=user, pk__in=ids[start : start + IN_VALUES]))
     if ids:
-        tags.mark_stale(user)
+        changes.rater_changed(user)
