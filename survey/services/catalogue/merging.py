@@ -28,6 +28,9 @@ def merging(keep: Row, others: Iterable[Row]) -> Iterator[tuple[Row, list[Row]]]
         if not free:
             raise InputError(_("An import or another merge is running. Try again when it has finished."))
         with transaction.atomic():
+            # Members first: each locks their own row before they write one that names a film or tag.
+            members = User.objects.filter(source=None).select_for_update(no_key=True)
+            list(members.order_by("pk").values_list("pk"))
             rows = type(keep)._default_manager.select_for_update().order_by("pk").in_bulk([keep.pk, *ids])
             if len(rows) <= len(ids):
                 raise InputError(_("One of them has been merged or deleted in the meantime."))
