@@ -18,7 +18,7 @@ COMMANDS = {
     "import_ratings": "bring one person's ratings from Letterboxd, IMDb, MovieLens or Trakt",
     "add_user": "create an account",
     "token": "print a new API token",
-    "fetch_posters": "fill missing posters and keywords from TMDB",
+    "fetch_posters": "fill missing posters from TMDB",
     "rebuild": "rebuild everyone's models and lists now",
     "recommend": "recommend from file to file, with no database",
     "evaluate": "compare algorithms on a data set or on the site's own data",

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,11 @@ from itertools import chain, islice
 
 import pyarrow as pa
 import pyarrow.csv
-from charset_normalizer import from_bytes
 
 from recommender.errors import InputError
 from recommender.readers.table import Table, fault
+from recommender.readers.text import as_utf8
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is taken
 DELIMITERS = ",;\t|"
 MAX_HEADER_LINE = 50
 MAX_COLUMNS = 200
@@ -55,20 +53,6 @@ def quoted_columns(name: str, data: bytes, header: Header) -> list[pa.ChunkedArr
     if not (cells := cells or split(_evened(name, data, header), header)):
         raise InputError(f"{name} has a row that is too long to read.")
     return cells
-
-
-def as_utf8(name: str, data: bytes, encodings: list[str] = ENCODINGS) -> bytes:
-    """The text in UTF-8, with \\n ending every line."""
-    fits = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
-    if not fits:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    data = str(min(fits, key=lambda fit: encodings.index(fit.encoding))).encode()
-    if b"\r" in data:
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if (nul := data.find(b"\0")) >= 0:
-        raise fault(name, data.count(b"\n", 0, nul) + 1, "there is a NUL character. Save it as CSV in UTF-8")
-    data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
-    return data if data.endswith(b"\n") else data + b"\n"
 
 
 def column_key(column: str) -> str:

@@ -15,8 +15,8 @@ from recommender.readers.assemble import Item, Items, KeywordRows, assemble
 from recommender.readers.folder import Folder
 from recommender.readers.ids import Ids
 from recommender.readers.imdb import too_many
-from recommender.readers.plain import as_text
 from recommender.readers.table import BadCell, Coded
+from recommender.readers.text import as_utf8
 
 Value = TypeVar("Value")
 
@@ -74,10 +74,12 @@ def _choose(folder: Folder, films: int) -> dict[bytes, int]:
 
 
 def _entries(folder: Folder, name: str, verb: str) -> Iterator[tuple[bytes, bytes]]:
-    for index, block in enumerate(folder.blocks(name, f"{verb} {name}")):
-        text = b"\n" + as_text(folder.name(name), block)
-        heading = None if index else _HEADING.search(text)  # the notes above it hold examples
+    lines = 0
+    for block in folder.blocks(name, f"{verb} {name}"):
+        text = b"\n" + as_utf8(folder.name(name), block, first_line=lines + 1, some_garbled=True)
+        heading = None if lines else _HEADING.search(text)  # the notes above it hold examples
         yield from _ENTRY.findall(text, heading.end() if heading else 0)
+        lines += text.count(b"\n") - 1
 
 
 def _values(

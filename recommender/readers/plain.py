@@ -7,28 +7,30 @@ from dataclasses import replace
 import pyarrow as pa
 
 from recommender.errors import InputError
-from recommender.readers.delimited import ENCODINGS, Header, as_utf8, find_header, quoted_columns, split
+from recommender.readers.delimited import Header, find_header, quoted_columns, split
 from recommender.readers.table import Table, fault
+from recommender.readers.text import as_utf8
 
-_ENCODINGS = [*ENCODINGS, "latin_1"]  # it has five bytes that Windows-1252 lacks
 _UNIT = b"\x1f"  # stands for "::", because Arrow splits on one character
 
 
-def as_text(name: str, data: bytes) -> bytes:
-    return as_utf8(name, data, _ENCODINGS)
-
-
 def read_headed(name: str, data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
-    return next(stream_headed(name, [data], required, optional))
+    """One of HetRec's files, in which a few words are garbled as published."""
+    return next(stream_headed(name, [data], required, optional, some_garbled=True))
 
 
 def stream_headed(
-    name: str, blocks: Iterable[bytes], required: Sequence[str], optional: Sequence[str] = ()
+    name: str,
+    blocks: Iterable[bytes],
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    some_garbled: bool = False,
 ) -> Iterator[Table]:
     """A table for each block of a tab-separated file with a header."""
-    header = None
+    header: Header | None = None
     for block in blocks:
-        data = as_text(name, block)
+        data = as_utf8(name, block, first_line=header.line + 1 if header else 1, some_garbled=some_garbled)
         if header is None:
             header = find_header(name, data, required)
             # Another separator or a quoted header: a spreadsheet or R saved it again, with CSV's quoting.
@@ -41,7 +43,7 @@ def stream_headed(
 
 def read_bare(name: str, data: bytes, separator: str, columns: Sequence[str], text: str = "") -> Table:
     """A file with no header. Its `text` column, the last but one, may hold the separator "::"."""
-    data = as_text(name, data)
+    data = as_utf8(name, data)
     if separator == "::":
         if text:
             data = b"".join(_around_text(line, columns.index(text)) for line in io.BytesIO(data))
