@@ -1,4 +1,4 @@
-"""Telling trouble that passes, a full disk or an absent database, from a bug."""
+"""Telling trouble that passes, such as a full disk or an absent database, from a bug."""
 
 import errno
 import sqlite3
@@ -10,10 +10,14 @@ from django.db import OperationalError
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+class Unavailable(Exception):
+    """Something that the request needs is failing, and will be tried again later."""
+
+
 def is_outage(error: BaseException | None) -> bool:
     if isinstance(error, OperationalError):
         return _sqlite_code(error) != sqlite3.SQLITE_ERROR  # SQLite reports wrong SQL with this class too
-    return is_out_of_space(error)
+    return isinstance(error, Unavailable | MemoryError) or is_out_of_space(error)
 
 
 def is_out_of_space(error: BaseException | None) -> bool:

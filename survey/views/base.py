@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from survey.models import User
+from survey.services.paging import CursorPaginator, Sorted
 
 PAGE_SIZE = 20
 
@@ -32,4 +33,5 @@ def way_back(request: HttpRequest, otherwise: str) -> str:
 
 
 def page_of(request: HttpRequest, things: Any, size: int = PAGE_SIZE, name: str = "page") -> Page:
-    return Paginator(things, size).get_page(request.GET.get(name))
+    paginator = CursorPaginator if isinstance(things, Sorted) else Paginator
+    return paginator(things, size).get_page(request.GET.get(name))
