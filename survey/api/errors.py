@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from recommender.errors import InputError
 from survey.api import throttles
+from survey.services.ratings import Overtaken
 from survey.services.throttle import WINDOW_MINUTES, TooManyTries
 
 ERRORS = {
@@ -20,11 +21,12 @@ ERRORS = {
     404: ("not_found", "There is no such address, record or page."),
     405: ("method_not_allowed", "This address does not take that method."),
     406: ("not_acceptable", "The answer cannot be given in a type that you accept."),
+    409: ("conflict", "A newer choice stands."),
     413: ("too_large", "The request is larger than the limit of 2.5 MB."),
     415: ("unsupported_media_type", "The body's media type or character set is not supported."),
     429: ("throttled", "There were too many requests."),
     500: ("server_error", "Something went wrong on the server. Its log has the cause."),
-    503: ("unavailable", "The database is away or the disk is full. Send the request again later."),
+    503: ("unavailable", "The site cannot do that just now. Send the request again later."),
 }
 MOST_FIELDS = 1000
 
@@ -32,6 +34,11 @@ MOST_FIELDS = 1000
 class TooLarge(exceptions.APIException):
     status_code = 413
     default_code, default_detail = ERRORS[413]
+
+
+class Conflict(exceptions.APIException):
+    status_code = 409
+    default_code, default_detail = ERRORS[409]
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -44,6 +51,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         error = exceptions.Throttled(WINDOW_MINUTES * 60, str(error))
     elif isinstance(error, PermissionDenied):
         error = exceptions.PermissionDenied(str(error) or None)
+    elif isinstance(error, Overtaken):
+        error = Conflict(str(error))
     elif isinstance(error, InputError):
         error = exceptions.ValidationError(str(error))
     elif isinstance(error, RequestDataTooBig):

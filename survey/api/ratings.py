@@ -1,3 +1,4 @@
+import time
 from typing import Any
 
 from django.db.models import QuerySet
@@ -61,6 +62,16 @@ class GivenRatingsSerializer(serializers.Serializer):
             raise serializers.ValidationError({str(at): why for at, why in error.by_index.items()}) from None
 
 
+class LateQuery(serializers.Serializer):
+    age = serializers.FloatField(
+        required=False,
+        min_value=0,
+        max_value=10**9,
+        help_text="When sending a choice again: seconds since it was made. 409 if a newer one stands.",
+    )
+    was = StarsField(required=False, help_text="With `age`: the stars that it was to replace, if any.")
+
+
 class SavedSerializer(serializers.Serializer):
     saved = serializers.IntegerField()
 
@@ -97,17 +108,23 @@ class RatingDetail(Endpoint):
 
     def get(self, request: Request, item_id: int) -> Response:
         """Your rating of a film."""
-        item = get_object_or_404(Item, pk=item_id)
+        item = get_object_or_404(Item.objects.known_as(item_id))
         return Response(RatingSerializer(get_object_or_404(self.rater.ratings, item=item)).data)
 
+    @extend_schema(parameters=[LateQuery])
     def put(self, request: Request, item_id: int) -> Response:
         """Rate a film, or change your rating. Your next list reflects it."""
-        item = get_object_or_404(Item, pk=item_id)
-        return Response(
-            RatingSerializer(ratings.rate(self.rater, item, self.body(RatingSerializer)["stars"])).data
-        )
+        item = get_object_or_404(Item.objects.known_as(item_id))
+        rating = ratings.rate(self.rater, item, self.body(RatingSerializer)["stars"], self._late())
+        return Response(RatingSerializer(rating).data)
 
+    @extend_schema(parameters=[LateQuery])
     def delete(self, request: Request, item_id: int) -> Response:
         """Clear your rating, if there is one."""
-        ratings.clear(self.rater, get_object_or_404(Item, pk=item_id))
+        ratings.clear(self.rater, get_object_or_404(Item.objects.known_as(item_id)), self._late())
         return Response(status=204)
+
+    def _late(self) -> ratings.Late | None:
+        """An age, not a time, so that the caller's clock need not be right."""
+        given = self.query(LateQuery)
+        return ratings.Late(int(time.time() - given["age"]), given.get("was")) if "age" in given else None

@@ -54,6 +54,7 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
                 500,
                 503,
                 *([413, 415] if "requestBody" in operation else []),
+                *([409] if any(each["name"] == "age" for each in operation.get("parameters", [])) else []),
             ]
             for status in sorted(statuses):
                 operation["responses"][str(status)] = {"$ref": f"#/components/responses/{ERRORS[status][0]}"}

@@ -40,10 +40,10 @@ class Start(Endpoint):
 class UnseenDetail(Endpoint):
     def put(self, request: Request, item_id: int) -> Response:
         """Say that you have not seen a film. It can still be recommended."""
-        start.skip(self.rater, get_object_or_404(Item, pk=item_id))
+        start.skip(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
         return Response(status=204)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Take that answer back, if you gave it."""
-        start.unskip(self.rater, get_object_or_404(Item, pk=item_id))
+        start.unskip(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
         return Response(status=204)

@@ -38,10 +38,10 @@ class EntryDetail(Endpoint):
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
         """Put a film on your watchlist. Rating it takes it off."""
-        entry = watchlist.add(self.rater, get_object_or_404(Item, pk=item_id))
+        entry = watchlist.add(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
         return Response(WatchlistEntrySerializer(entry).data)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Take a film off your watchlist, if it is there."""
-        watchlist.remove(self.rater, get_object_or_404(Item, pk=item_id))
+        watchlist.remove(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
         return Response(status=204)

@@ -4,7 +4,9 @@ from survey.models.ratings import Opinion
 
 
 class Watchlist(Opinion):
-    """A film that someone means to watch. A rating given since overrules it."""
+    """A film that someone means to watch. A first rating given since overrules it."""
+
+    again = models.BooleanField(default=False, editable=False)  # they had rated it already
 
     class Meta:
         default_related_name = "watchlist"

@@ -5,18 +5,20 @@ import io
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.apps import apps
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import QuerySet
 from django.utils.text import get_valid_filename
 
 from recommender.spreadsheet import escape_formula
 from recommender.titles import imdb_code
 from survey.models import Item, Tag, User
+from survey.services import start, watchlist
 
 # Model -> (file, the path from a row to its person). A test fails for a model in neither this nor DERIVED.
 EXPORTED = {
@@ -36,6 +38,11 @@ EXPORTED = {
     "survey.Job": ("jobs.csv", "owner"),
     "admin.LogEntry": ("admin-actions.csv", "user"),
 }
+# A rating overrules some rows of these, which are kept only in case it is cleared.
+IN_FORCE: dict[str, Callable[[User], QuerySet[Any]]] = {
+    "survey.Watchlist": watchlist.entries,
+    "survey.Unseen": start.skipped,
+}
 DERIVED = {
     "survey.StoredModel",
     "survey.StoredPatterns",
@@ -44,8 +51,8 @@ DERIVED = {
     "survey.TagMeanWeight",
 }
 ACCOUNT_FIELDS = (
-    "username email first_name last_name pseudonym public_name is_staff is_superuser "
-    "date_joined last_login last_active reminded"
+    "username email first_name last_name pseudonym public_name shares_ratings is_staff "
+    "is_superuser date_joined last_login last_active reminded"
 )
 SECRET_FIELDS = {"digest", "seed"}
 FILM_COLUMNS = ("title", "year", "imdb_number", "tmdb_id")
@@ -123,7 +130,8 @@ def _table(label: str, path: str, user: User) -> Iterator[Iterable[Any]]:
         elif field.name != path and field.name not in SECRET_FIELDS:
             columns[field.name] = field.attname
     yield [name.replace("imdb_number", "imdb_id") for name in columns]
-    for row in model._default_manager.filter(**{path: user}).order_by("pk").values_list(*columns.values()):
+    rows = IN_FORCE[label](user) if label in IN_FORCE else model._default_manager.filter(**{path: user})
+    for row in rows.order_by("pk").values_list(*columns.values()):
         yield map(_readable, columns, row)
 
 

@@ -12,6 +12,7 @@ from recommender.errors import InputError
 from recommender.questions import Interviewer
 from survey.models import Item, SiteState, Unseen, User
 from survey.services import ratings, scoring, steering
+from survey.services.holding import hold_film
 from survey.services.memo import Memo
 
 GOAL = 10
@@ -48,28 +49,39 @@ def next_films(user: User, count: int = 1) -> list[Item]:
     return [items[pk] for pk in chosen.tolist() if pk in items]
 
 
+@transaction.atomic
 def skip(user: User, item: Item) -> None:
     """Record "haven't seen it". Recommendations do not use it, so no list goes stale."""
+    item = hold_film(user, item)
     if user.ratings.filter(item=item).exists():
         raise InputError(_("You have rated %(film)s. Clear the rating first.") % {"film": item})
     Unseen.objects.bulk_create([Unseen(user=user, item=item)], ignore_conflicts=True)
 
 
+@transaction.atomic
 def unskip(user: User, item: Item) -> None:
+    item = hold_film(user, item)
     user.unseen.filter(item=item).delete()
 
 
 @transaction.atomic
-def take_back(user: User, item: Item) -> None:
-    """Forget the answer about this film, whichever it was."""
+def take_back(user: User, item: Item, stars: float | None) -> None:
+    """Forget the answer about this film. Given its `stars`, 0 for unseen, any other rating stays."""
+    item = hold_film(user, item)
+    if stars is not None and user.ratings.filter(item=item).exclude(stars=stars).exists():
+        raise InputError(_("You have rated %(film)s since, so that rating stays.") % {"film": item})
     ratings.clear(user, item)
     unskip(user, item)
 
 
 def progress(user: User) -> Progress:
     rated = user.ratings.count()
-    unseen = user.unseen.exclude(item__in=user.ratings.values("item")).count()
-    return Progress(rated + unseen, rated, min(GOAL, rated + _unanswered(user)[:GOAL].count()))
+    return Progress(rated + skipped(user).count(), rated, min(GOAL, rated + _unanswered(user)[:GOAL].count()))
+
+
+def skipped(user: User) -> QuerySet[Unseen]:
+    """Their "haven't seen it" answers that no rating has overruled."""
+    return user.unseen.exclude(item__in=user.ratings.values("item"))
 
 
 def _unanswered(user: User) -> QuerySet[Item]:

@@ -3,20 +3,21 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item, User, Watchlist
-from survey.models.ratings import unix_now
+from survey.services import bulk
+from survey.services.holding import hold_film
 
 MOST_FILMS = 10_000
 
 
 def entries(user: User) -> QuerySet[Watchlist]:
-    """The latest first. A later rating hides an entry, so clearing a mistaken one brings the film back."""
+    """The latest first. A first rating only hides an entry, so clearing a mistaken one brings it back."""
     watched = user.ratings.filter(item=OuterRef("item"), timestamp__gte=OuterRef("timestamp"))
-    return user.watchlist.filter(~Exists(watched)).order_by("-timestamp", "-pk")
+    return user.watchlist.filter(Q(again=True) | ~Exists(watched)).order_by("-timestamp", "-pk")
 
 
 def saved_ids(user: User, item_ids: Iterable[int]) -> set[int]:
@@ -27,15 +28,24 @@ def saved_ids(user: User, item_ids: Iterable[int]) -> set[int]:
 @transaction.atomic
 def add(user: User, item: Item) -> Watchlist:
     """A film that they have rated can be added too, to see it again."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # so that two requests cannot pass the limit
+    item = hold_film(user, item)
     if existing := entries(user).filter(item=item).first():
         return existing
     if entries(user).count() >= MOST_FILMS:
         raise InputError(_("Your watchlist holds %(most)d films. Remove one first.") % {"most": MOST_FILMS})
-    rated_at = user.ratings.filter(item=item).values_list("timestamp", flat=True).first() or 0
-    remove(user, item)
-    return user.watchlist.create(item=item, timestamp=max(unix_now(), rated_at + 1))
-
-
-def remove(user: User, item: Item) -> None:
     user.watchlist.filter(item=item).delete()
+    return user.watchlist.create(item=item, again=user.ratings.filter(item=item).exists())
+
+
+@transaction.atomic
+def remove(user: User, item: Item) -> None:
+    item = hold_film(user, item)
+    user.watchlist.filter(item=item).delete()
+
+
+def keep_rewatches(user: User, item_ids: Iterable[int]) -> None:
+    """Call it before replacing ratings. An import or a merge can bring a listed film an earlier rating."""
+    earlier = user.ratings.filter(item=OuterRef("item"), timestamp__lt=OuterRef("timestamp"))
+    ids = list(item_ids)
+    for turn in bulk.turns(len(ids), bulk.IN_VALUES):
+        user.watchlist.filter(Exists(earlier), item__in=ids[turn], again=False).update(again=True)

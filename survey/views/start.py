@@ -22,13 +22,23 @@ MOST_GENRES, MOST_TAGS = 3, 8
 UNSEEN = "unseen"
 
 
+class FilmField(forms.IntegerField):
+    """Its value is the film of that id, or the one that it was merged into."""
+
+    def clean(self, value: object) -> Item:
+        if film := Item.objects.known_as(super().clean(value)).first():
+            return film
+        raise forms.ValidationError(_("That film has been removed."))
+
+
 class AnswerForm(forms.Form):
-    item = forms.ModelChoiceField(Item.objects.all())
+    item = FilmField()
     answer = forms.ChoiceField(choices=[(answer, answer) for answer in (*WORDS, UNSEEN)])
 
 
 class UndoForm(forms.Form):
-    last = forms.ModelChoiceField(Item.objects.all())
+    last = FilmField()
+    last_stars = forms.FloatField(required=False)  # 0 for "haven't seen it"
 
 
 @outside_studies
@@ -65,22 +75,22 @@ def _card(item: Item, ranked: Recommendations) -> tuple[Item, list[str], list[st
 
 def _answer(request: RaterRequest) -> HttpResponse:
     """The page without JavaScript. With it, answers go to the API."""
-    if (undo := UndoForm(request.POST)).is_valid():
-        start.take_back(request.user, undo.cleaned_data["last"])
-    elif (form := AnswerForm(request.POST)).is_valid():
-        item, answer = form.cleaned_data["item"], form.cleaned_data["answer"]
-        try:
+    try:
+        if (undo := UndoForm(request.POST)).is_valid():
+            item = undo.cleaned_data["last"]
+            start.take_back(request.user, item, undo.cleaned_data["last_stars"])
+            messages.success(request, _("Your answer about %(film)s is taken back.") % {"film": item})
+        elif (form := AnswerForm(request.POST)).is_valid():
+            item, answer = form.cleaned_data["item"], form.cleaned_data["answer"]
             if answer == UNSEEN:
                 start.skip(request.user, item)
             else:
                 ratings.rate(request.user, item, float(answer))
             return redirect(f"{reverse('start')}?last={item.pk}")
-        except InputError as error:
-            messages.error(request, str(error))
-    else:
-        messages.error(
-            request, _("Not saved: that film has been removed, or the answer is not one on offer.")
-        )
+        else:
+            raise InputError(_("Not saved: that film has been removed, or the answer is not one on offer."))
+    except InputError as error:
+        messages.error(request, str(error))
     return redirect("start")
 
 
