@@ -1,37 +1,35 @@
 from typing import Any
 
-from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
-from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import ChangeList
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, F, Min, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from recommender.errors import InputError
+from survey.admin import people_forms
 from survey.admin.base import ReachesTheModels
 from survey.models import Invitation, Rating, Tagging, User
 from survey.services import accounts, jobs, mailing, roles
-from survey.views.account_forms import ThrottledLoginForm, as_form_error
 
+NAMES_SHOWN = 50
 RATINGS = Coalesce(
     Subquery(Rating.objects.filter(user=OuterRef("pk")).values("user").annotate(n=Count("*")).values("n")), 0
 )
 
 
-class AdminLoginForm(ThrottledLoginForm, AdminAuthenticationForm):
-    pass
-
-
-admin.site.login_form = AdminLoginForm
+admin.site.login_form = people_forms.LoginForm
 admin.site.unregister(Group)  # roles take its place
 
 
@@ -52,26 +50,6 @@ class ChangedByAdminsAlone(admin.ModelAdmin):
         return TemplateResponse(request, f"admin/people/{name}.html", frame | context)
 
 
-class PersonForm(UserChangeForm):
-    role = forms.ChoiceField(
-        label=_("Role"),
-        choices=roles.Role.choices,
-        widget=forms.RadioSelect({"class": "radiolist"}),
-        help_text=_("An editor manages films, genres and tags, and sees nobody's name or ratings."),
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["role"].initial = roles.role_of(self.instance)
-        self.fields["role"].disabled = bool(self.instance.source_id)
-
-    def clean(self) -> dict[str, Any] | None:
-        if self.cleaned_data.get("role") != roles.Role.ADMIN or not self.cleaned_data.get("is_active"):
-            with as_form_error():
-                roles.keep_an_admin(User.objects.filter(pk=self.instance.pk))
-        return super().clean()
-
-
 class PeopleList(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
         """Progress is counted for this page's people alone."""
@@ -85,33 +63,37 @@ class PeopleList(ChangeList):
 
 @admin.register(User)
 class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
-    form = PersonForm
+    form = people_forms.PersonForm
+    add_form = people_forms.NewPersonForm
+    change_password_form = people_forms.PasswordForm
+    change_form_template = "admin/people/person.html"
     change_list_template = "admin/people/list.html"
     list_display = ["username", "email", "kind", "rated", "active_on", "invited_on", "joined_on", "is_active"]
     list_filter = ["source", "is_staff", "is_active"]
     list_select_related = ["source"]
     ordering = ()  # so that no column claims the order of get_ordering
     search_fields = ["username", "email", "pseudonym"]
-    readonly_fields = ["pseudonym", "source", "last_run", "last_login", "date_joined", "reminded"]
+    readonly_fields = [
+        "pseudonym",
+        "shares_ratings",
+        "source",
+        "last_run",
+        "last_login",
+        "date_joined",
+        "reminded",
+    ]
     fieldsets = [
-        (None, {"fields": ["username", "email", "password", "pseudonym", "public_name"]}),
+        (None, {"fields": ["username", "email", "password", "pseudonym", "public_name", "shares_ratings"]}),
         (_("Access"), {"fields": ["is_active", "role"]}),
         (_("History"), {"fields": ["source", "date_joined", "last_login", "reminded", "last_run"]}),
     ]
-    dependants = ((Rating, "user"), (Tagging, "user"))
-    actions = ["remind", "password_links", "deactivate", "reactivate"]
+    actions = ["remind", "password_links", "deactivate", "reactivate", "delete_selected"]
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return PeopleList
 
     def get_ordering(self, request: HttpRequest) -> Any:
         return [F("source_id").asc(nulls_first=True), "id"]  # real accounts first, straight from an index
-
-    def get_actions(self, request: HttpRequest) -> Any:
-        actions = super().get_actions(request)
-        if delete := actions.pop("delete_selected", None):
-            actions["delete_selected"] = (*delete[:2], str(_("Erase selected people and their data")))
-        return actions
 
     @admin.display(description=_("role"))
     def kind(self, user: User) -> Any:
@@ -123,15 +105,15 @@ class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
 
     @admin.display(description=_("last active"), ordering="last_active")
     def active_on(self, user: User) -> Any:
-        return user.last_active and user.last_active.date()
+        return user.last_active and localdate(user.last_active)
 
     @admin.display(description=_("invited"))
     def invited_on(self, user: Any) -> Any:
-        return user.invited and user.invited.date()
+        return user.invited and localdate(user.invited)
 
     @admin.display(description=_("joined"), ordering="date_joined")
     def joined_on(self, user: User) -> Any:
-        return None if user.source_id else user.date_joined.date()
+        return None if user.source_id else localdate(user.date_joined)
 
     def role(self, user: User) -> Any:
         """For someone who may look but not change."""
@@ -173,14 +155,48 @@ class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
             self.log_change(request, user, "Got a set-password link.")
         return self.page(request, "password_links", _("Set-password links"), {"links": links})
 
+    @admin.action(description=_("Erase selected people and their data"), permissions=["delete"])
+    def delete_selected(self, request: HttpRequest, queryset: QuerySet[User]) -> HttpResponse:
+        """In place of Django's own action, whose page speaks of objects and related items."""
+        count, is_refused = queryset.count(), roles.are_the_last_admins(queryset)
+        if request.POST.get("post") and not is_refused:
+            try:
+                accounts.remove(queryset)
+            except InputError as error:
+                self.message_user(request, str(error), messages.ERROR)
+            else:
+                self.message_user(request, ngettext("Erased %d person.", "Erased %d people.", count) % count)
+            return redirect("admin:survey_user_changelist")
+        context = {
+            "is_refused": is_refused,
+            "names": queryset.values_list("username", flat=True)[:NAMES_SHOWN],
+            "unnamed": max(count - NAMES_SHOWN, 0),
+            "ratings": Rating.objects.filter(user__in=queryset).count(),
+            "tags": Tagging.objects.filter(user__in=queryset).count(),
+            "selected": request.POST.getlist(ACTION_CHECKBOX_NAME),
+        }
+        title = ngettext("Erase %d person?", "Erase %d people?", count) % count
+        return self.page(request, "erase", title, context)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        if not self.has_delete_permission(request):
+            raise PermissionDenied
+        if (user := self.get_object(request, object_id)) is None:
+            raise Http404
+        return self.delete_selected(request, User.objects.filter(pk=user.pk))
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
+        return super().render_change_form(request, context | {"show_delete": False}, *args, **kwargs)
+
+    @transaction.atomic
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        """One transaction, so that the form's check for another admin still holds when it saves."""
+        return super().user_change_password(request, id, form_url)
+
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if "role" in form.changed_data:
             roles.set_role(form.instance, form.cleaned_data["role"])
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        *rest, protected = super().get_deleted_objects(objs, request)
-        return *rest, [_("The last admin")] if accounts.are_the_last_admins(objs) else protected
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         # An imported rater is nobody's account.
@@ -188,8 +204,3 @@ class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
 
     def mark_stale(self, rows: QuerySet[User]) -> None:
         """An account's details are no part of any model."""
-
-    @transaction.atomic
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        roles.keep_an_admin(queryset)
-        accounts.erase(queryset)

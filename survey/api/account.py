@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
@@ -9,14 +12,27 @@ from rest_framework.response import Response
 
 from survey.api.base import Endpoint
 from survey.models import ApiToken
-from survey.services import accounts, personal_export
+from survey.services import accounts, personal_export, privacy
 
 
 class AccountSerializer(serializers.Serializer):
     username = serializers.CharField(read_only=True)
     email = serializers.CharField(read_only=True)
     pseudonym = serializers.CharField(read_only=True)
-    public_name = serializers.CharField(allow_blank=True, max_length=accounts.LONGEST_NAME)
+    public_name = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=accounts.LONGEST_NAME,
+        help_text="Shown only while you share your ratings. An empty one brings back your pseudonym.",
+    )
+    shares_ratings = serializers.BooleanField(
+        required=False, help_text="Whether other members may see or work out what you rated. False at first."
+    )
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if not given:
+            raise serializers.ValidationError("Give public_name, shares_ratings or both.")
+        return given
 
 
 class ConfirmationSerializer(serializers.Serializer):
@@ -41,8 +57,13 @@ class AccountDetail(Endpoint):
         return Response(AccountSerializer(self.rater).data)
 
     def put(self, request: Request) -> Response:
-        """Choose the name that others see. An empty one brings back your pseudonym."""
-        accounts.choose_public_name(self.rater, self.body(AccountSerializer)["public_name"])
+        """Choose your public name, whether you share your ratings, or both. What is not given stays."""
+        given = self.body(AccountSerializer, partial=True)  # or a form without the box would mean false
+        with transaction.atomic():
+            if "public_name" in given:
+                accounts.choose_public_name(self.rater, given["public_name"])
+            if "shares_ratings" in given:
+                privacy.set_sharing(self.rater, given["shares_ratings"])
         return self.get(request)
 
 

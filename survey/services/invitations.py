@@ -27,9 +27,10 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Invitation, User
-from survey.services import jobs
+from survey.services import jobs, revocations
 from survey.services.contacts import Contact
 from survey.services.locks import exclusive
+from survey.services.studies import design
 
 DAYS, LONGEST_NEXT = 14, 500
 
@@ -67,6 +68,7 @@ def invite(
 def reissue(invitations: QuerySet[Invitation], by: User, *, mail: bool = True) -> list[Invitation]:
     """New links for those not yet accepted. Their old links stop working."""
     renewed = list(invitations.filter(user=None).select_related(None).select_for_update().order_by("pk"))
+    revocations.links_closed(invitation.digest for invitation in renewed)
     for invitation in renewed:
         _issue(invitation, mail)
         invitation.save(update_fields=["seed", "digest", "expires", "revoked", "mail"])
@@ -74,7 +76,9 @@ def reissue(invitations: QuerySet[Invitation], by: User, *, mail: bool = True) -
     return renewed
 
 
+@transaction.atomic
 def revoke(invitations: QuerySet[Invitation]) -> int:
+    revocations.links_closed(invitations.filter(user=None).values_list("digest", flat=True))
     return invitations.filter(user=None, revoked=False).update(revoked=True)
 
 
@@ -83,16 +87,22 @@ def find(token: str) -> Invitation | None:
     return Invitation.objects.usable().filter(digest=digest_of(token)).first()
 
 
+def find_accepted(token: str, user: User) -> Invitation | None:
+    return user.invitations.filter(digest=digest_of(token)).first()
+
+
 def accept(invitation: Invitation, user: User) -> None:
     """Call it in the transaction that makes the account: of two who try together, one is refused."""
     if not Invitation.objects.usable().filter(pk=invitation.pk, digest=invitation.digest).update(user=user):
         raise InputError(_("This invitation has just been used or withdrawn."))
+    revocations.links_closed([invitation.digest])
 
 
 def check_next(next_url: str) -> None:
     is_ours = next_url.startswith("/") and url_has_allowed_host_and_scheme(next_url, allowed_hosts=None)
     if next_url and not (is_ours and next_url.isprintable() and len(next_url) <= LONGEST_NEXT):
         raise InputError(_("An invitation can lead only to a page of this site."))
+    design.check_link(next_url)
 
 
 def token_of(invitation: Invitation) -> str:

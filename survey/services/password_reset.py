@@ -16,9 +16,9 @@ logger = logging.getLogger(__name__)
 _postman = ThreadPoolExecutor(1, "mail")
 
 
-def request_link(email: str, client: str) -> Future[None]:
+def request_link(email: str, client: throttle.Client) -> Future[None]:
     """Looked up and sent aside, so that neither a delay nor an error shows whether the address is known."""
-    throttle.RESET.count(client, email)
+    throttle.RESET.count(client, email.casefold())
     return _postman.submit(_send_links, email)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.apps import apps
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
 from django.db import models, transaction
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender.errors import InputError
 from survey.models import User
+from survey.services import revocations
 
 EDITORS = "Catalogue editors"
 EDITABLE = ("item", "genre", "tag")
@@ -49,15 +51,31 @@ def set_active(users: QuerySet[User], active: bool) -> int:
     """Imported raters are nobody's accounts, and are left as they are."""
     if not active:
         keep_an_admin(users)
-    return users.filter(source=None, is_active=not active).update(is_active=active)
+    changing = users.filter(source=None, is_active=not active)
+    revocations.accounts_changed(changing)
+    return changing.update(is_active=active)
 
 
 def admins() -> QuerySet[User]:
     return User.objects.filter(is_superuser=True, is_staff=True, is_active=True)
 
 
+def admins_with_a_password() -> QuerySet[User]:
+    return admins().exclude(password="").exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+
+
+def are_the_last_admins(users: QuerySet[User]) -> bool:
+    """An admin who cannot log in counts only while no admin can."""
+    needed = [admin.pk for admin in admins_with_a_password() or admins()]
+    return bool(needed) and users.filter(pk__in=needed).count() == len(needed)
+
+
 def keep_an_admin(leaving: QuerySet[User]) -> None:
     """Call it inside the transaction that removes them: two admins may be removing each other."""
-    ids = list(admins().select_for_update().order_by("pk").values_list("pk", flat=True))
-    if ids and leaving.filter(pk__in=ids).count() == len(ids):
-        raise InputError(str(_("The site cannot lose its only admin. Make someone else an admin first.")))
+    list(admins().select_for_update().order_by("pk").values_list("pk"))
+    if are_the_last_admins(leaving):
+        refusal = _(
+            "The site cannot lose its only admin who can log in. "
+            "Make someone else an admin first, and have them set a password."
+        )
+        raise InputError(str(refusal))

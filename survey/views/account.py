@@ -13,11 +13,12 @@ from django.views.decorators.http import require_POST
 
 from recommender.errors import InputError
 from survey.models import User
-from survey.services import accounts, personal_export
+from survey.services import accounts, personal_export, privacy, roles
 from survey.views import account_forms as forms
 from survey.views.base import RaterRequest
 
 FORMS: dict[str, Any] = {
+    "sharing": forms.SharingForm,
     "name": forms.NameForm,
     "email": forms.EmailForm,
     "password": forms.PasswordForm,
@@ -29,7 +30,7 @@ FORMS: dict[str, Any] = {
 @sensitive_post_parameters()
 def account(request: RaterRequest) -> HttpResponse:
     user, sent, secret = request.user, request.POST.get("form", ""), ""
-    initial = {"public_name": user.public_name, "email": user.email}
+    initial = {"public_name": user.public_name, "email": user.email, "shares_ratings": user.shares_ratings}
     shown = {
         name: kind(user, request.POST if name == sent else None, initial=initial, auto_id=f"{name}_%s")
         for name, kind in FORMS.items()
@@ -44,6 +45,8 @@ def account(request: RaterRequest) -> HttpResponse:
             shown[sent] = forms.TokenForm(user, auto_id="token_%s")
         except InputError as error:
             form.add_error(next(iter(form.fields)), str(error))
+    if not user.tokens.exists():
+        del shown["password"].fields["revoke_tokens"]
     if form and form.errors:
         form.fields[next(iter(form.errors))].widget.attrs["autofocus"] = True
     context = {
@@ -57,8 +60,15 @@ def account(request: RaterRequest) -> HttpResponse:
 
 def _save(request: RaterRequest, name: str, form: Any) -> str:
     user: User = request.user
+    if name == "sharing":
+        wanted = form.cleaned_data["shares_ratings"]
+        if form.has_changed() or not wanted:
+            privacy.set_sharing(user, wanted)
+        return _("You share your ratings.") if user.shares_ratings else _("You do not share your ratings.")
     if name == "name":
         accounts.choose_public_name(user, form.cleaned_data["public_name"])
+        if user.public_name and not user.shares_ratings:
+            return _("Your public name is saved. Others will see it once you share your ratings.")
         return _("Others now see you as %(name)s.") % {"name": user.shown_name}
     if name == "email":
         user.email = form.cleaned_data["email"]
@@ -99,5 +109,5 @@ def delete(request: RaterRequest) -> HttpResponse:
             logout(request)
             messages.success(request, _("Your account and its data are deleted."))
             return redirect("login")
-    is_last_admin = accounts.are_the_last_admins([user])
+    is_last_admin = roles.are_the_last_admins(User.objects.filter(pk=user.pk))
     return render(request, "account/delete.html", {"form": form, "is_last_admin": is_last_admin})

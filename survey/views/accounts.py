@@ -12,8 +12,8 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import User
-from survey.services import password_reset, throttle
-from survey.views.account_forms import LoginForm, ResetForm
+from survey.services import password_reset, roles, throttle
+from survey.views.account_forms import FirstPasswordForm, LoginForm, NewPasswordForm, ResetForm
 
 WHEN_THE_BROWSER_CLOSES = 0
 
@@ -28,12 +28,16 @@ class LogIn(LoginView):
         return response
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
-        status = 429 if form.has_error(NON_FIELD_ERRORS, "throttled") else 200
-        return self.render_to_response(self.get_context_data(form=form), status=status)
+        context = self.get_context_data(form=form)
+        return self.render_to_response(context, status=429 if context["throttled"] else 200)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        has_admin = User.objects.filter(is_superuser=True).exists()
-        return super().get_context_data(has_admin=has_admin, open_signup=settings.OPEN_SIGNUP, **kwargs)
+        context = super().get_context_data(open_signup=settings.OPEN_SIGNUP, **kwargs)
+        return context | {
+            "has_admin": roles.admins().exists(),
+            "admin_can_log_in": roles.admins_with_a_password().exists(),
+            "throttled": context["form"].has_error(NON_FIELD_ERRORS, "throttled"),
+        }
 
 
 class SetPassword(PasswordResetConfirmView):
@@ -41,6 +45,15 @@ class SetPassword(PasswordResetConfirmView):
     post_reset_login = True
     post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
     success_url = reverse_lazy("home")
+    user: User
+
+    def get_form_class(self) -> type[NewPasswordForm]:
+        is_joining = self.user.last_login is None and not self.user.shares_ratings
+        return FirstPasswordForm if is_joining else NewPasswordForm
+
+    def get_user(self, uidb64: str) -> User | None:
+        user = super().get_user(uidb64)
+        return user if isinstance(user, User) and user.is_active else None
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
@@ -55,7 +68,7 @@ def reset_password(request: HttpRequest) -> HttpResponse:
     form = ResetForm(request.POST if request.method == "POST" else None)
     if can_email and form.is_valid():
         try:
-            password_reset.request_link(form.cleaned_data["email"], throttle.client_address(request))
+            password_reset.request_link(form.cleaned_data["email"], throttle.visitor(request))
         except throttle.TooManyTries as error:
             form.add_error("email", str(error))
             status = 429

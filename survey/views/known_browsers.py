@@ -20,10 +20,10 @@ COOKIE, LIFETIME = "known_browser", timedelta(days=365)
 _JUST_IN = "tagrec.just_logged_in"
 
 
-def login_client(request: HttpRequest, username: str) -> str:
+def login_client(request: HttpRequest, username: str) -> throttle.Client:
     """Whose tries this one counts among. The cookie is signed with the name, and does not hold it."""
     browser = request.get_signed_cookie(COOKIE, None, salt=username, max_age=LIFETIME)
-    return f"browser {browser}" if browser else throttle.client_address(request)
+    return throttle.Client(f"browser {browser}") if browser else throttle.visitor(request)
 
 
 @receiver(user_logged_in)

@@ -17,7 +17,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from recommender.errors import InputError
 from survey.models import Invitation, User
-from survey.services import accounts, invitations, throttle
+from survey.services import accounts, invitations, throttle, usernames
+from survey.services.studies import design
+from survey.views.account_forms import sharing_field
 from survey.views.accounts import WHEN_THE_BROWSER_CLOSES
 from survey.views.base import way_back
 
@@ -34,7 +36,7 @@ class SignUpForm(forms.Form):
         required=False,
         max_length=254,
         widget=forms.EmailInput({"autocomplete": "email"}),
-        help_text=_("For reminders, and in case you forget your password."),
+        help_text=_("For reminders and invitations, and in case you forget your password."),
     )
     password = forms.CharField(
         label=_("Password"),
@@ -42,6 +44,7 @@ class SignUpForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
         help_text=_("At least 8 characters, and not a common password."),
     )
+    shares_ratings = sharing_field()
 
     def __init__(self, request: HttpRequest, data: Any = None, invitation: Invitation | None = None) -> None:
         self.request, self.invitation = request, invitation
@@ -58,11 +61,13 @@ class SignUpForm(forms.Form):
         """Create the account and log it in, or put the reason on the form."""
         given = self.cleaned_data
         try:
-            who = self.invitation.digest if self.invitation else throttle.client_address(self.request)
-            throttle.SIGNUP.count(who, given["username"])
+            who = (
+                throttle.Client(self.invitation.digest) if self.invitation else throttle.visitor(self.request)
+            )
+            throttle.SIGNUP.count(who, usernames.fold(given["username"]))
             hashed = make_password(given["password"])  # slow, so before anything is locked
             with transaction.atomic():
-                user = accounts.sign_up(given["username"], hashed, given["email"])
+                user = accounts.sign_up(given["username"], hashed, given["email"], given["shares_ratings"])
                 if self.invitation:
                     invitations.accept(self.invitation, user)
         except InputError as error:
@@ -97,7 +102,11 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     """Only a POST uses the link up, so a mail scanner's visit does not."""
     if (invited := invitations.find(token)) is None:
+        if isinstance(request.user, User) and (own := invitations.find_accepted(token, request.user)):
+            return redirect(own.next_url or "home")
         return render(request, "account/invitation_gone.html", {"days": invitations.DAYS}, status=404)
+    if design.is_closed_link(invited.next_url):
+        return render(request, "study/closed.html", {"invitation": invited})
     form = SignUpForm(request, request.POST if request.method == "POST" else None, invited)
     if isinstance(request.user, User):
         # An invitation to the site alone has nothing to give someone who is in it.

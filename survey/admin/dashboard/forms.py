@@ -10,6 +10,7 @@ from recommender.errors import InputError
 from recommender.evaluation.plan import Plan
 from recommender.evaluation.protocols import PROTOCOLS
 from survey.models import User
+from survey.services import accounts
 
 MOST_SEEDS = 20
 
@@ -57,9 +58,7 @@ class PreviewForm(forms.Form):
     )
 
     def clean_username(self) -> User:
-        name = self.cleaned_data["username"]
-        alike = User.objects.filter(username__iexact=name)
-        if user := alike.filter(username=name).first() or alike.first():
+        if user := accounts.named(self.cleaned_data["username"]):
             return user
         raise forms.ValidationError(_("Nobody has that username."))
 

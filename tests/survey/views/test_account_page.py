@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from survey.models import Attempt, User
-from survey.services import accounts, password_reset, throttle
+from survey.services import accounts, password_reset, privacy, throttle
 
 PASSWORD = "a long password"
 
@@ -87,6 +87,9 @@ def test_email_and_password_change_only_with_the_password(visitor, rater):
 
 
 def test_a_public_name_replaces_the_pseudonym_until_it_is_cleared(visitor, rater):
+    page = visitor.post("/account/", {"form": "name", "public_name": "Ann"}, follow=True)
+    assert f"<strong>{rater.pseudonym}</strong>" in page.text and "once you share" in page.text
+    privacy.set_sharing(rater, True)
     for name, shown in ((" Ann  B ", "Ann B"), ("", rater.pseudonym)):
         page = visitor.post("/account/", {"form": "name", "public_name": name}, follow=True)
         assert f"<strong>{shown}</strong>" in page.text
@@ -115,6 +118,7 @@ def test_deleting_needs_the_password_and_spares_the_last_admin(visitor, api, rat
     assert "only admin" in api.post("/api/v1/account/delete/", {"password": PASSWORD}).text
     assert "The last admin" in visitor.post(f"/admin/survey/user/{rater.pk}/delete/", {"post": "yes"}).text
     heir = accounts.add_user("heir", admin=True)
+    accounts.replace_password(heir, PASSWORD)
     assert visitor.post("/account/delete/", {"password": PASSWORD}).url == "/login/"
     assert list(User.objects.all()) == [heir]
 
