@@ -61,9 +61,10 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "survey.views.body_limits.BodyLimits",  # before anything reads a form
+    "survey.views.repeats.Repeats",  # outside everything that sets a cookie
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "survey.views.body_limits.BodyLimits",
     "survey.views.known_browsers.remember",
     "survey.views.time_zones.readers_zone",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -71,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "survey.views.vanished.Vanished",
 ]
 ROOT_URLCONF = "tagrec_site.urls"
 TEMPLATES = [
