@@ -1,11 +1,13 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
 from django.db import models
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils.html import format_html
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
@@ -14,7 +16,8 @@ from recommender.lookalikes import Likeness
 from survey.admin.data_sets import ImportsDataSets
 from survey.admin.film_form import ItemForm
 from survey.admin.merging import SUGGESTIONS_PER_PAGE, Merges
-from survey.models import GenredItem, Item, Rating, Tag, TaggedItem, Tagging
+from survey.admin.tmdb import FetchesPosters
+from survey.models import GenredItem, Item, Tag, TaggedItem, Tagging
 from survey.models.ratings import is_public
 from survey.services import browse, catalogue, tmdb
 from survey.services.catalogue import suggestions
@@ -48,8 +51,21 @@ class UntaggedFilter(admin.SimpleListFilter):
         )
 
 
+class WithRatings(ChangeList):
+    """Counts the ratings of the films on the page, and of all films only to sort by them."""
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Item]:
+        if list(self.list_display).index("rated") in self.get_ordering_field_columns():
+            self.root_queryset = self.root_queryset.alias(all_ratings=Count("ratings"))
+        return super().get_queryset(request, exclude_parameters)
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        suggestions.count_ratings(self.result_list)
+
+
 @admin.register(Item)
-class ItemAdmin(Merges, ImportsDataSets):
+class ItemAdmin(Merges, ImportsDataSets, FetchesPosters):
     form = ItemForm
     fieldsets = [
         (None, {"fields": ["title", "year", "chosen_genres", "chosen_tags", "retired"]}),
@@ -57,7 +73,7 @@ class ItemAdmin(Merges, ImportsDataSets):
         (_("Poster"), {"fields": ["current_poster", "upload", "remove_upload", "image_url"]}),
     ]
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
-    list_display = ["title", "year", "imdb_id", "rating_count", "retired"]
+    list_display = ["title", "year", "imdb_id", "rated", "retired"]
     list_filter = ["retired", UntaggedFilter, "genres"]
     show_facets = admin.ShowFacets.NEVER
     search_fields = ["search_text"]
@@ -66,22 +82,23 @@ class ItemAdmin(Merges, ImportsDataSets):
     readonly_fields = ["current_poster"]
     actions = ["retire", "restore", "merge", "fetch_posters"]
 
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return WithRatings
+
+    @admin.display(description=_("ratings"), ordering="all_ratings")
+    def rated(self, item: Any) -> int:
+        return item.rated
+
     @admin.display(description=_("Now"))
     def current_poster(self, item: Item) -> str:
-        image = '<img src="{}" alt="{}" height="180" referrerpolicy="no-referrer">'
-        return format_html(image, item.poster_url, item) if item.poster_url else str(_("A drawn card"))
-
-    @admin.action(description=_("Fill missing posters and keywords from TMDB"), permissions=["change"])
-    def fetch_posters(self, request: HttpRequest, queryset: QuerySet[Item]) -> None:
-        try:
-            tmdb.start(list(queryset.values_list("pk", flat=True)))
-        except InputError as error:
-            self.message_user(request, str(error), messages.ERROR)
-        else:
-            self.message_user(request, _("TMDB is being asked in the background."))
+        return render_to_string("admin/survey/item/poster.html", {"item": item})
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Item], search_term: str) -> Any:
         return browse.matching(queryset, search_term), False
+
+    def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:
+        tmdb.forget_if_ids_changed(obj)
+        super().save_model(request, obj, form, change)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
@@ -115,6 +132,15 @@ class ItemAdmin(Merges, ImportsDataSets):
             return [], {}, set(), [str(refusal)]
         return super().get_deleted_objects(objs, request)
 
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        """A merged film's form leads to the survivor's. Its edits do not, since they would overwrite it."""
+        if object_id.isdecimal() and self.has_view_permission(request):
+            film = Item.objects.known_as(int(object_id)).first()
+            if film and film.pk != int(object_id):
+                self.message_user(request, _("That film has been merged into this one."), messages.WARNING)
+                return redirect(self.address("change", film.pk))
+        return super().change_view(request, object_id, *args, **kwargs)
+
     def get_urls(self) -> list[Any]:
         return [self.route("duplicates/", self.duplicates, "suggestions", "merge"), *super().get_urls()]
 
@@ -123,12 +149,16 @@ class ItemAdmin(Merges, ImportsDataSets):
             request.GET.get("page")
         )
         films = Item.objects.in_bulk([pk for _why, *pair in page for pk in pair])
+        suggestions.count_ratings(films.values())
         pairs = [(REASONS[why], [films[pk] for pk in pair if pk in films]) for why, *pair in page]
         return self.own_page(request, "duplicates", _("Possible duplicates"), page=page, pairs=pairs)
 
     def merge_choices(self) -> QuerySet[Item]:
-        films = Item.objects.annotate(rated=suggestions.count_of(Rating, "item"))
-        return films.prefetch_related("genres").order_by("retired", "-rated", "pk")
+        return Item.objects.prefetch_related("genres", "tags").order_by("pk")
+
+    def chosen(self, ids: list[str]) -> list[Any]:
+        suggestions.count_ratings(films := super().chosen(ids))
+        return sorted(films, key=lambda film: (film.retired, -film.rated))
 
     def merge_rows(self, keep: Item, others: list[Item]) -> None:
         catalogue.merge_films(keep, others)

@@ -24,7 +24,7 @@ class Merges(ReachesTheModels):
         raise NotImplementedError
 
     def merge_choices(self) -> QuerySet[Any]:
-        """Annotated for the page, with the best one to keep first."""
+        """Annotated for the page. `chosen` gives the best one to keep first."""
         raise NotImplementedError
 
     def get_urls(self) -> list[Any]:

@@ -22,10 +22,11 @@ class ItemSerializer(serializers.ModelSerializer):
     imdb_id = serializers.CharField(allow_null=True, read_only=True)
     link = serializers.CharField(read_only=True)
     image_url = serializers.SerializerMethodField()
+    poster_notice = serializers.CharField(read_only=True, help_text="If any, show it with the image.")
 
     class Meta:
         model = Item
-        fields = ["id", "title", "year", "imdb_id", "link", "image_url"]
+        fields = ["id", "title", "year", "imdb_id", "link", "image_url", "poster_notice"]
 
     def get_image_url(self, item: Item) -> str:
         return image_url(item)
@@ -72,7 +73,10 @@ class ItemDetail(RetrieveAPIView, Endpoint):
     """One film, with its genres and tags."""
 
     serializer_class = ItemDetailSerializer
-    queryset = Item.objects.all()
+    queryset = Item.objects.none()
+
+    def get_object(self) -> Item:
+        return get_object_or_404(Item.objects.known_as(self.kwargs["pk"]))
 
 
 class SimilarList(ListAPIView, Endpoint):
@@ -83,4 +87,4 @@ class SimilarList(ListAPIView, Endpoint):
     queryset = Item.objects.none()
 
     def get_queryset(self) -> Any:
-        return film_insights.similar(get_object_or_404(Item, pk=self.kwargs["pk"]))
+        return film_insights.similar(get_object_or_404(Item.objects.known_as(self.kwargs["pk"])))

@@ -100,6 +100,12 @@ class Item(models.Model):
     upload_digest = models.CharField(max_length=16, default="", editable=False)  # of its Poster, if any
     tmdb_image_url = models.CharField(max_length=URL_LENGTH, default="", editable=False)
     tmdb_fetched = models.DateTimeField(null=True, editable=False, db_index=True)
+    shows_tmdb_image = models.GeneratedField(
+        expression=models.Q(upload_digest="")
+        & (models.Q(image_url__contains=TMDB_IMAGES) | models.Q(image_url="", tmdb_image_url__gt="")),
+        output_field=models.BooleanField(),
+        db_persist=True,
+    )
     retired = models.BooleanField(
         default=False, help_text=_("A retired film is no longer listed or recommended. Its ratings stay.")
     )
@@ -120,6 +126,10 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["sort_title", "id"], name="item_by_title"),
             models.Index(fields=["-rating_count", "id"], name="item_by_popularity"),
+            # Every page asks whether there is one.
+            models.Index(
+                fields=["id"], condition=models.Q(shows_tmdb_image=True), name="item_with_tmdb_image"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -148,8 +158,7 @@ class Item(models.Model):
     @property
     def poster_notice(self) -> str:
         """What must be shown wherever its poster is."""
-        from_tmdb = TMDB_IMAGES in self.image_url if self.image_url else self.tmdb_image_url
-        return str(TMDB_NOTICE) if from_tmdb and not self.upload_digest else ""
+        return str(TMDB_NOTICE) if self.shows_tmdb_image else ""
 
     @property
     def link(self) -> str:
@@ -176,7 +185,6 @@ class TaggedItem(models.Model):
 
     item = models.ForeignKey(Item, models.CASCADE, db_index=False)
     tag = models.ForeignKey(Tag, models.CASCADE)
-    from_tmdb = models.BooleanField(default=False, db_default=False, editable=False)  # these expire
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "tag"], name="tag_once_per_item")]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from recommender.errors import InputError
 from survey.models import Genre, Item, Tag
 from survey.models.spellings import genre_respellings, tag_respellings
-from survey.services import changes
+from survey.services import changes, tmdb
 from survey.services.catalogue.labels import checked
 
 _FOLDED_FIELD = {Genre: "tag", Tag: "name"}
@@ -21,6 +21,7 @@ def save(item: Item, genres: Sequence[str] | None = None, tags: Sequence[str] | 
     twin = Item.objects.filter(imdb_number=item.imdb_number).exclude(pk=item.pk)
     if item.imdb_number and (other := twin.first()):
         raise InputError(_("Film %(id)d, %(film)s, has that IMDb id.") % {"id": other.pk, "film": other})
+    tmdb.forget_if_ids_changed(item)
     try:
         item.save()
     except IntegrityError:  # another request took it since

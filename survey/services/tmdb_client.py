@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from http.client import HTTPException
+from itertools import count
+from operator import index
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import Request, urlopen
+from urllib.request import ProxyHandler, Request, build_opener, getproxies_environment
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -20,18 +22,25 @@ from recommender.errors import InputError
 from survey.models import Item
 
 REQUESTS_PER_SECOND = 20  # half of the ceiling that TMDB documents
-TRIES, TIMEOUT_SECONDS, LONGEST_WAIT = 5, 20, 300
+TRIES, TRIES_WHEN_BUSY, TIMEOUT_SECONDS, LONGEST_WAIT = 3, 5, 20, 300
 FIRST_BACKOFF_SECONDS = 1.0
 MOST_BYTES = 2_000_000
 POSTER_SIZE = "w342"
+BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+INVALID_ID = 44  # TMDB's own status code, which comes with HTTP 500
+MALFORMED = (json.JSONDecodeError, UnicodeDecodeError, LookupError, TypeError, AttributeError)
 _SHORT_KEY = re.compile(r"[0-9a-fA-F]{32}")  # the "API key"; the "read access token" is a long JWT
 
 
 @dataclass(frozen=True)
 class Film:
+    tmdb_id: int | None = None  # None if TMDB does not have it
     image_url: str = ""
-    keywords: tuple[str, ...] = ()
-    found: bool = False
+    fault: str = ""  # why there is no answer
+
+
+class NoAnswer(Exception):
+    """One request failed, which need not mean that others will."""
 
 
 class Client:
@@ -40,67 +49,87 @@ class Client:
     def __init__(self) -> None:
         self._turn, self._next_at = threading.Lock(), 0.0
         self._failure: InputError | None = None
-        try:
-            images = self._get("configuration")["images"]
-            sizes = images["poster_sizes"]
-            self._images = images["secure_base_url"] + (POSTER_SIZE if POSTER_SIZE in sizes else sizes[-1])
-        except (LookupError, TypeError):
-            raise _not_understood() from None
+        # By default urllib asks macOS for its proxies, which can crash a forked worker.
+        self._opener = build_opener(ProxyHandler(getproxies_environment()))
+        self._images = self._image_address()
 
     def film(self, item: Item) -> Film:
-        """By TMDB id or else by IMDb id. After one failure it asks nothing more."""
+        """Raises InputError only when TMDB as a whole fails, and then asks nothing more."""
         if self._failure:
             raise self._failure
         try:
-            details = self._details(item.tmdb_id) if item.tmdb_id else None
-            # Data sets hold outdated TMDB ids, and ids of series that are also the ids of other films.
-            if item.imdb_id and (not details or (details.get("imdb_id") or item.imdb_id) != item.imdb_id):
-                found = (self._get(f"find/{item.imdb_id}", external_source="imdb_id") or {}).get(
-                    "movie_results"
-                )
-                details = self._details(found[0]["id"]) if found else None
-            if not details:
-                return Film()
-            words = tuple(str(word["name"]) for word in details["keywords"]["keywords"])
-            path = details.get("poster_path")
-            return Film(self._images + path if path else "", words, found=True)
-        except (LookupError, TypeError, AttributeError):
-            self._failure = _not_understood()
+            try:
+                return self._look_up(item)
+            except MALFORMED:
+                return Film(fault=_("not what TMDB documents"))
+            except NoAnswer as fault:
+                self._image_address()  # to tell an outage from a fault of this film's
+                return Film(fault=str(fault))
         except InputError as error:
             self._failure = error
-        raise self._failure
+            raise
 
-    def _details(self, tmdb_id: int) -> Any:
-        return self._get(f"movie/{tmdb_id}", append_to_response="keywords")
+    def _image_address(self) -> str:
+        try:
+            images = self._get("configuration")["images"]
+            sizes = images["poster_sizes"]
+            return images["secure_base_url"] + (POSTER_SIZE if POSTER_SIZE in sizes else sizes[-1])
+        except MALFORMED:
+            raise InputError(_("The answer was not what TMDB documents. Check TAGREC_TMDB_URL.")) from None
+        except NoAnswer as fault:
+            raise _outage(str(fault)) from None
+
+    def _look_up(self, item: Item) -> Film:
+        tmdb_id, details, fault = item.tmdb_id, None, None
+        try:
+            details = self._get(f"movie/{tmdb_id}") if tmdb_id else None
+        except NoAnswer as error:
+            fault = error
+        # Data sets hold outdated TMDB ids, and ids of series that are also the ids of other films.
+        if item.imdb_id and (not details or (details.get("imdb_id") or item.imdb_id) != item.imdb_id):
+            found = (self._get(f"find/{item.imdb_id}", external_source="imdb_id") or {}).get("movie_results")
+            tmdb_id = index(found[0]["id"]) if found else item.tmdb_id
+            if tmdb_id == item.tmdb_id:
+                details = details if found else None
+            else:
+                details, fault = self._get(f"movie/{tmdb_id}"), None
+        if fault:
+            raise fault
+        if not details:
+            return Film()
+        path = details["poster_path"]
+        return Film(tmdb_id, self._images + path if path else "")
 
     def _get(self, path: str, **query: str) -> Any:
         """The answer, or None for something that TMDB does not have."""
         request = _request(path, query)
-        for attempt in range(TRIES):
+        for attempt in count(1):
             self._wait_for_turn()
-            pause = FIRST_BACKOFF_SECONDS * 2**attempt
+            pause, is_busy = FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1), False
             try:
-                with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
+                with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
                     return json.loads(response.read(MOST_BYTES))
             except HTTPError as error:
-                error.close()
-                if error.code == HTTPStatus.NOT_FOUND:
-                    return None
+                with error:
+                    if error.code == HTTPStatus.NOT_FOUND or _status_code(error) == INVALID_ID:
+                        return None
                 if error.code == HTTPStatus.UNAUTHORIZED:
                     raise InputError(_("TMDB refused the key. Check TAGREC_TMDB_KEY.")) from None
-                cause, pause = f"HTTP {error.code}", _seconds(error.headers.get("Retry-After", ""), pause)
-                if (error.code < 500 and error.code != HTTPStatus.TOO_MANY_REQUESTS) or pause > LONGEST_WAIT:
+                cause, is_busy = f"HTTP {error.code}", error.code in BUSY
+                if error.code < 500 and not is_busy:
                     break
+                if (pause := _seconds(error.headers.get("Retry-After", ""), pause)) > LONGEST_WAIT:
+                    raise _outage(cause) from None
             except (OSError, HTTPException) as error:
                 cause = type(getattr(error, "reason", error)).__name__
-            except ValueError:
-                raise _not_understood() from None
-            with self._turn:
-                self._next_at = max(self._next_at, time.monotonic() + pause)
-        raise InputError(
-            _("TMDB is not answering (%(cause)s). Run this again later: it carries on where it stopped.")
-            % {"cause": cause}
-        )
+            if attempt >= (TRIES_WHEN_BUSY if is_busy else TRIES):
+                break
+            if is_busy:
+                with self._turn:
+                    self._next_at = max(self._next_at, time.monotonic() + pause)
+            else:
+                time.sleep(max(pause, 0))
+        raise NoAnswer(cause)
 
     def _wait_for_turn(self) -> None:
         while True:
@@ -132,5 +161,15 @@ def _seconds(retry_after: str, otherwise: float) -> float:
         return otherwise
 
 
-def _not_understood() -> InputError:
-    return InputError(_("The answer was not what TMDB documents. Check TAGREC_TMDB_URL."))
+def _status_code(error: HTTPError) -> Any:
+    try:
+        return json.loads(error.read(MOST_BYTES))["status_code"]
+    except (OSError, HTTPException, *MALFORMED):
+        return None
+
+
+def _outage(cause: str) -> InputError:
+    return InputError(
+        _("TMDB is not answering (%(cause)s). Run this again later: it carries on where it stopped.")
+        % {"cause": cause}
+    )

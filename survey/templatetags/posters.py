@@ -1,6 +1,5 @@
 """A film's poster. The card is drawn from the title and year alone, so it is the same on every site."""
 
-import textwrap
 from functools import lru_cache
 from random import Random
 
@@ -10,16 +9,14 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from survey.models import Item
+from survey.models.catalogue import TMDB_NOTICE
 from survey.services import tmdb
 from survey.templatetags.poster_art import COMPOSITIONS
+from survey.templatetags.poster_lettering import FACES, title_size
 
 register = template.Library()
 
-# These mirror static/css/poster.css. Lengths are in hundredths of the poster's width.
-PALETTES = 18
-LETTER_WIDTHS = {"serif": 0.56, "caps": 0.76, "sans": 0.58, "italic": 0.52}  # in ems, on the wide side
-SIZES = (17, 14, 12, 10, 8, 7)
-TITLE_WIDTH, TITLE_HEIGHT, LINE_HEIGHT = 84, 33, 1.05
+PALETTES = 18  # in static/css/poster.css
 LONGEST_TITLE = 76
 
 
@@ -36,18 +33,8 @@ def title_card(words: str) -> SafeString:
 
 @register.inclusion_tag("parts/tmdb_credit.html")
 def tmdb_credit() -> dict[str, object]:
-    """The notice that TMDB requires, while the site holds any of its data."""
-    return {"used": tmdb.is_used(), "logo": settings.TMDB_LOGO}
-
-
-def title_size(title: str, face: str) -> int:
-    """The largest size at which the title fits with no word broken."""
-    for size in SIZES:
-        letters = int(TITLE_WIDTH / (size * LETTER_WIDTHS[face]))
-        lines = textwrap.wrap(title, letters, break_long_words=False)
-        if len(lines) * size * LINE_HEIGHT <= TITLE_HEIGHT and all(len(line) <= letters for line in lines):
-            return size
-    return SIZES[-1]
+    """The notice that TMDB requires. Scripts add posters to a page, so it shows while any film has one."""
+    return {"notice": TMDB_NOTICE if tmdb.is_shown() else "", "logo": settings.TMDB_LOGO}
 
 
 @lru_cache(maxsize=4096)
@@ -55,7 +42,7 @@ def _poster(title: str, year: int | None, image_url: str) -> SafeString:
     dice = Random(f"{title} {year}")
     if len(title) > LONGEST_TITLE:
         title = title[:LONGEST_TITLE].rsplit(" ", 1)[0] + "…"
-    palette, face = dice.randrange(PALETTES), dice.choice(list(LETTER_WIDTHS))
+    palette, face = dice.randrange(PALETTES), dice.choice(list(FACES))
     if face == "caps" and title_size(title, face) < 10:
         face = "serif"
     mirrored = " mirrored" if dice.random() < 0.5 else ""

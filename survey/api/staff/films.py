@@ -2,10 +2,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListCreateAPIView, RetrieveUpdateDestroyAPIView
-from rest_framework.permissions import IsAdminUser
+from rest_framework.permissions import SAFE_METHODS, IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,6 +16,7 @@ from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, 
 from survey.models import Item
 from survey.models.catalogue import TAG_LENGTH
 from survey.services import browse, catalogue, changes, film_editing
+from survey.services.catalogue.suggestions import count_ratings
 
 MOST_NAMES = 900
 
@@ -31,11 +33,17 @@ class FilmSerializer(serializers.ModelSerializer):
     tmdb_id = IdField(required=False, allow_null=True)
     genres = Names(required=False, max_length=MOST_NAMES, help_text="By name. New ones are created.")
     tags = Names(required=False, max_length=MOST_NAMES, help_text="Keywords, by name, as `genres`.")
+    rating_count = serializers.IntegerField(source="rated", read_only=True, help_text="Shared or not.")
 
     class Meta:
         model = Item
         fields = ["id", "title", "other_titles", "year", "imdb_id", "tmdb_id", "page_url", "image_url"]
         fields += ["retired", "genres", "tags", "rating_count"]
+
+    def to_representation(self, item: Item) -> dict[str, Any]:
+        if not hasattr(item, "rated"):
+            count_ratings([item])
+        return super().to_representation(item)
 
     def validate_image_url(self, address: str) -> str:
         try:
@@ -62,6 +70,10 @@ class FilmList(ListCreateAPIView, FilmEndpoint):
     def filter_queryset(self, films: QuerySet[Any]) -> QuerySet[Any]:
         return browse.matching(films, self.query(Search)["q"])
 
+    def paginate_queryset(self, queryset: Any) -> Any:
+        count_ratings(page := super().paginate_queryset(queryset) or [])
+        return page
+
     @extend_schema(parameters=[Search])
     def get(self, request: Request, *args: object, **kwargs: object) -> Response:
         """Every film, retired ones included. For editors and admins."""
@@ -76,6 +88,12 @@ class FilmDetail(RetrieveUpdateDestroyAPIView, FilmEndpoint):
     """One film. A rated one cannot be deleted: set `retired` instead."""
 
     http_method_names = ["get", "patch", "delete", "head", "options"]
+
+    def get_object(self) -> Item:
+        """A merged film's id is followed only for reading: a repeated DELETE must not take the survivor."""
+        if self.request.method in SAFE_METHODS:
+            return get_object_or_404(Item.objects.known_as(self.kwargs["pk"]))
+        return super().get_object()
 
     @transaction.atomic
     def perform_destroy(self, item: Item) -> None:

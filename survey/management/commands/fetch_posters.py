@@ -6,12 +6,9 @@ from survey.services import tmdb
 
 
 class Command(SiteCommand):
-    help = "Fill missing posters and keywords from TMDB, with the key in TAGREC_TMDB_KEY."
+    help = "Fill missing posters from TMDB, with the key in TAGREC_TMDB_KEY."
 
     def handle(self, *args: Any, **options: Any) -> None:
         with terminal_progress() as progress:
             counts = tmdb.fetch(progress=progress)
-        self.stdout.write(
-            "Films asked about: {asked:,}. Given a poster: {posters:,}. Given keywords: {keywords:,}. "
-            "Unknown to TMDB: {unknown:,}.".format(**counts)
-        )
+        self.stdout.write(tmdb.summary(counts))

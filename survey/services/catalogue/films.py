@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import Item, ItemAlias, Rating, StudyFilm, TaggedItem
+from survey.models import Item, ItemAlias, Rating, StudyFilm
 from survey.models.catalogue import merged_alias
 from survey.services import changes
 from survey.services.catalogue.merging import absorb, merging
@@ -21,9 +21,6 @@ def merge_films(keep: Item, others: Iterable[Item]) -> Item:
     with merging(keep, others) as (survivor, losers):
         _remember_names(survivor, losers)
         for loser in losers:
-            # TMDB's keywords expire, so they must not stand in for the same ones from elsewhere.
-            lasting = TaggedItem.objects.filter(item=loser, from_tmdb=False).values("tag")
-            TaggedItem.objects.filter(item=survivor, tag__in=lasting).update(from_tmdb=False)
             absorb(survivor, loser)
             complete(survivor, loser)
             survivor.upload_digest = survivor.upload_digest or loser.upload_digest

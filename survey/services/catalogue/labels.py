@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from recommender.dataset import fold_tag
 from recommender.errors import InputError
-from survey.models import Genre, GenreAlias, SteeredTag, Tag, TagAlias, TaggedItem
+from recommender.steering import Lean
+from survey.models import Genre, GenreAlias, SteeredTag, Tag, TagAlias
 from survey.models.catalogue import TAG_LENGTH
 from survey.services import changes
 from survey.services.catalogue.merging import absorb, merging
@@ -28,8 +29,6 @@ def merge_tags(keep: Tag, others: Iterable[Tag]) -> Tag:
     """Films, people's tags and steering move to `keep`. The others are deleted."""
     with merging(keep, others) as (survivor, losers):
         for loser in losers:
-            lasting = TaggedItem.objects.filter(tag=loser, from_tmdb=False).values("item")
-            TaggedItem.objects.filter(tag=survivor, item__in=lasting).update(from_tmdb=False)
             absorb(survivor, loser)
             _tag_was_called(loser.name, survivor)
             if loser.status == Tag.Status.APPROVED and survivor.status == Tag.Status.UNREVIEWED:
@@ -72,12 +71,17 @@ def _tag_was_called(old: str, tag: Tag) -> None:
 
 
 def _move_steering(old: str, new: str, *, copy: bool) -> None:
-    """`copy` where the old name still means something. Whoever steered both keeps their wish for the new."""
+    """`copy` where the old name still means something.
+
+    Whoever steered both keeps their wish for the new, unless that for the old was Never.
+    """
     steered = SteeredTag.objects.filter(tag=old)
     wishes = list(steered.values_list("steering", "lean"))
     SteeredTag.objects.bulk_create(
         [SteeredTag(steering_id=user, tag=new, lean=lean) for user, lean in wishes], ignore_conflicts=True
     )
+    refusing = steered.filter(lean=Lean.NEVER.value).values("steering")
+    SteeredTag.objects.filter(tag=new, steering__in=refusing).update(lean=Lean.NEVER.value)
     if not copy:
         steered.delete()
     changes.raters_changed([user for user, _lean in wishes])

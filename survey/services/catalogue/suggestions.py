@@ -1,12 +1,14 @@
 """What an editor might want to merge."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Model, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from recommender import lookalikes
-from survey.models import Genre, Item, Tag, TaggedItem, Tagging
+from survey.models import Genre, Item, Rating, Tag, TaggedItem, Tagging
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,17 @@ def count_of(model: type[Model], key: str) -> Coalesce:
     """An annotation that, unlike a join, is worked out only for the rows on the page."""
     rows = model._default_manager.filter(**{key: OuterRef("pk")}).order_by().values(key)
     return Coalesce(Subquery(rows.annotate(count=Count("*")).values("count")), 0)
+
+
+def count_ratings(films: Collection[Any]) -> None:
+    """Give each film `rated`, the number of all its ratings: `rating_count` leaves out private ones.
+
+    In one pass, because ratings have no index by film.
+    """
+    rows = Rating.objects.filter(item__in=[film.pk for film in films]).order_by().values_list("item")
+    counts = dict(rows.annotate(Count("pk")))
+    for film in films:
+        film.rated = counts.get(film.pk, 0)
 
 
 def duplicate_films() -> list[tuple[lookalikes.Likeness, int, int]]:

@@ -13,6 +13,7 @@ from recommender import registry
 from recommender.errors import InputError
 from survey.models import Genre, GenredItem, Invitation, Item, Study, StudyFilm
 from survey.models.studies import new_secret
+from survey.services import revocations
 
 
 def check_arms(design: str, algorithms: list[str]) -> None:
@@ -82,7 +83,9 @@ def revoke_link(study: Study) -> None:
 @transaction.atomic
 def _replace_secret(study: Study, secret: str) -> None:
     """Invitations are personal and are revoked one by one, so they follow the study to its new link."""
-    invited = invitations_to(locked(study))
+    former = locked(study)
+    invited = invitations_to(former)
+    revocations.links_closed([former.secret])
     _set(study, secret=secret)
     invited.update(next_url=_invitation_path(study))
 

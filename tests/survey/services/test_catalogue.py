@@ -137,6 +137,15 @@ def test_taggings_steering_and_later_imports_follow_a_tag(load, rater):
     assert tags.add(rater, film("Heat"), "SciFi")[0].tag == kept
 
 
+@pytest.mark.parametrize("leans", [("never", "more"), ("more", "never")])
+def test_never_outlasts_a_merge_with_a_tag_that_is_steered_otherwise(load, rater, leans):
+    own = Steering.objects.create(user=rater).tags
+    for name, lean in zip(("scifi", "sci-fi"), leans, strict=True):
+        own.create(tag=name, lean=lean)
+    catalogue.merge_tags(tag("sci-fi"), [tag("scifi")])
+    assert list(own.values_list("tag", "lean")) == [("sci-fi", "never")]
+
+
 def test_renamed_genre_stays_renamed(load):
     catalogue.rename_genre(Genre.objects.get(tag="crime"), "Gangsters")
     assert load() == 0
