@@ -11,6 +11,7 @@ from recommender.algorithm import Algorithm
 from recommender.algorithms.hybrid import Hybrid
 from recommender.dataset import Dataset
 from recommender.evaluation import intervals
+from recommender.evaluation.metrics import pooled
 from recommender.evaluation.plan import Entry, Plan
 from recommender.evaluation.protocols import dislikes
 from recommender.evaluation.runner import evaluate
@@ -89,8 +90,8 @@ def row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def interval(ours: np.ndarray, theirs: np.ndarray) -> str:
-    return "{:.2f} ({:.2f}–{:.2f})".format(*intervals.ratio(ours, theirs))
+def interval(ours: np.ndarray, theirs: np.ndarray, users: list[np.ndarray]) -> str:
+    return "{:.2f} ({:.2f}–{:.2f})".format(*intervals.ratio(ours, theirs, users))
 
 
 def compare(case: Case, folder: Path, seeds: range) -> None:
@@ -112,36 +113,37 @@ def compare(case: Case, folder: Path, seeds: range) -> None:
     for title, *figure in case.figures:
         peer = results.best(case.peers, *figure)
         ours, theirs = (results.observations(label, *figure) for label in (OURS, peer))
+        users = results.users(figure[0])
         cells = [
             f"{where}: {title}",
-            f"{ours.mean():.3f}",
-            f"`{peer}` {theirs.mean():.3f}",
-            interval(ours, theirs),
-            interval(blind.observations(OURS, *figure), theirs) if blind else "",
-            interval(ours, results.observations(PLAIN_EASE, *figure)) if PLAIN_EASE in case.also else "",
+            f"{results.mean(OURS, *figure):.3f}",
+            f"`{peer}` {results.mean(peer, *figure):.3f}",
+            interval(ours, theirs, users),
+            interval(blind.observations(OURS, *figure), theirs, users) if blind else "",
+            interval(ours, results.observations(PLAIN_EASE, *figure), users)
+            if PLAIN_EASE in case.also
+            else "",
         ]
         row(*cells)
 
 
 def compare_stars(name: str, folder: Path, seeds: range) -> None:
-    data, errors = read(folder / name), []
+    data, errors, terms, users = read(folder / name), [], [], []
     for seed in seeds:
         split = dislikes(data, seed)
-        model, hidden, misses = Hybrid(tune="no").fit(split.train), split.liked + split.disliked, []
-        for user in split.groups["all"]:
+        model, hidden, squares = Hybrid(tune="no").fit(split.train), split.liked + split.disliked, []
+        users.append(split.groups["all"])
+        for user in users[-1]:
             profile, films = split.train.profiles.take(np.array([user])), row_columns(hidden, user)
             predictions = [kind.predict_stars(model, profile, films) for kind in (Hybrid, Algorithm)]
-            misses.append(np.array(predictions) - data.profiles.ratings[[user]].toarray()[0, films])
-        errors.append(np.sqrt(np.square(np.hstack(misses)).mean(axis=1)))
-    ours, theirs = np.transpose(errors)
-    row(
-        f"{name}: RMSE of stars",
-        f"{ours.mean():.3f}",
-        f"biases {theirs.mean():.3f}",
-        interval(ours, theirs),
-        "",
-        "",
-    )
+            misses = np.array(predictions) - data.profiles.ratings[[user]].toarray()[0, films]
+            squares.append(np.square(misses).sum(axis=1))
+        mean_square = pooled(np.array(squares), np.diff(hidden.indptr)[users[-1], None])
+        errors.append(np.sqrt(mean_square.curve))
+        terms.append((mean_square.by_user / errors[-1] + errors[-1]) / 2)  # the root, by the delta method
+    ours, theirs = np.mean(errors, axis=0)
+    ratio = interval(*np.concatenate(terms).T, users)
+    row(f"{name}: RMSE of stars", f"{ours:.3f}", f"biases {theirs:.3f}", ratio, "", "")
 
 
 def main() -> None:

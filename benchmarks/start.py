@@ -9,7 +9,7 @@ import numpy as np
 from recommender import registry
 from recommender.dataset import Dataset
 from recommender.evaluation import intervals
-from recommender.evaluation.replay import QUESTIONS, interview, replay
+from recommender.evaluation.replay import QUESTIONS, interview, newcomers, replay
 from recommender.profiles import Profiles
 from recommender.questions import Interviewer
 from recommender.readers import read_dataset
@@ -18,17 +18,18 @@ TIMED_PEOPLE = 20
 
 
 def compare(data: Dataset, algorithm: str, seeds: range, questions: int) -> None:
-    runs = []
+    runs, users = [], []
     for seed in seeds:
-        runs.append(replay(data, registry.create(algorithm), seed, questions))
-        print(
-            f"Seed {seed}:", *(f"{name} {run['precision']:.4f}" for name, run in runs[-1].items()), flush=True
-        )
+        people = newcomers(data, seed)
+        users.append(people.user_ids)
+        runs.append(replay(people, registry.create(algorithm), questions))
+        means = (f"{name} {run['precision'].mean():.4f}" for name, run in runs[-1].items())
+        print(f"Seed {seed}:", *means, flush=True)
     for figure in runs[0]["adaptive"]:
-        print(f"\n{figure}, and adaptive's ratio to it with a 95% interval paired by seed")
-        found = {name: np.array([run[name][figure] for run in runs]) for name in runs[0]}
+        print(f"\n{figure}, and adaptive's ratio to it with a 95% interval paired by user")
+        found = {name: np.concatenate([run[name][figure] for run in runs]) for name in runs[0]}
         for name, values in found.items():
-            ratio = "{:.3f} ({:.3f} to {:.3f})".format(*intervals.ratio(found["adaptive"], values))
+            ratio = "{:.3f} ({:.3f} to {:.3f})".format(*intervals.ratio(found["adaptive"], values, users))
             print(f"  {name:13}{values.mean():8.4f}  {'' if name == 'adaptive' else ratio}")
 
 

@@ -63,9 +63,9 @@ def measure(lists: np.ndarray, liked: csr_array, disliked: csr_array, train: Dat
         "coverage": Measure(
             np.array([len(np.unique(lists[:, :n][listed[:, :n]])) for n in RANKS]) / len(train.catalogue)
         ),
-        "novelty": _pooled(np.cumsum(surprise[lists] * listed, axis=1), listed.cumsum(axis=1)),
+        "novelty": pooled(np.cumsum(surprise[lists] * listed, axis=1), listed.cumsum(axis=1)),
         "tag_diversity": _tag_diversity(lists, train.item_tags),
-        "dislike_share": _pooled(regretted.cumsum(axis=1), total + regretted.cumsum(axis=1)),
+        "dislike_share": pooled(regretted.cumsum(axis=1), total + regretted.cumsum(axis=1)),
     }
 
 
@@ -83,7 +83,7 @@ def _tag_diversity(lists: np.ndarray, item_tags: csr_array) -> Measure:
             squares[block, n - 1] = row_sums(sums)
     counts = tagged.cumsum(axis=1)
     pairs = counts * (counts - 1) / 2
-    return _pooled(pairs - (squares - counts) / 2, pairs)
+    return pooled(pairs - (squares - counts) / 2, pairs)
 
 
 def _mean(by_user: np.ndarray) -> Measure:
@@ -92,10 +92,10 @@ def _mean(by_user: np.ndarray) -> Measure:
 
 def _mean_where_defined(found: np.ndarray, possible: np.ndarray) -> Measure:
     defined = np.broadcast_to(possible > 0, found.shape)
-    return _pooled(np.divide(found, possible, out=np.zeros(found.shape), where=defined), defined)
+    return pooled(np.divide(found, possible, out=np.zeros(found.shape), where=defined), defined)
 
 
-def _pooled(parts: np.ndarray, wholes: np.ndarray) -> Measure:
+def pooled(parts: np.ndarray, wholes: np.ndarray) -> Measure:
     """Σ parts / Σ wholes. Users' terms are linearised (the delta method), so they pair like any mean's."""
     size = wholes.mean(axis=0)
     size[size == 0] = np.nan

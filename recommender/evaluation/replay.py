@@ -30,6 +30,7 @@ Strategy = Callable[[Profiles, list[int]], int | None]  # from the ratings and u
 
 @dataclass(frozen=True)
 class Newcomers:
+    user_ids: np.ndarray
     train: Dataset  # without any trace of them
     answers: csr_array  # newcomers × items: the stars that they give if asked
     liked: csr_array  # newcomers × items: their held-out positives
@@ -45,7 +46,7 @@ def newcomers(data: Dataset, seed: protocols.Seed) -> Newcomers:
     others = np.setdiff1d(np.arange(len(data.profiles)), rows)
     profiles = replace(data.profiles.take(others), training_rows=np.arange(len(others)))
     train = replace(data, user_ids=data.user_ids[others], profiles=profiles)
-    return Newcomers(train, without(data, liked).profiles.ratings[rows], liked[rows])
+    return Newcomers(data.user_ids[rows], train, without(data, liked).profiles.ratings[rows], liked[rows])
 
 
 def strategies(train: Dataset) -> dict[str, Strategy]:
@@ -76,8 +77,8 @@ def interview(strategy: Strategy, answers: csr_array, questions: int = QUESTIONS
     return _strangers(given)
 
 
-def precision(model: Algorithm, profiles: Profiles, liked: csr_array, barred: csr_array) -> float:
-    """Mean P@10, from lists without the films that each person rated in `profiles` or has in `barred`."""
+def precision(model: Algorithm, profiles: Profiles, liked: csr_array, barred: csr_array) -> np.ndarray:
+    """Each person's P@10, from lists without the films that they rated in `profiles` or have in `barred`."""
     lists, done = np.full((len(profiles), TOP), NO_ITEM), 0
     for block in blocks(model, profiles):
         rows = slice(done, done + len(block))
@@ -86,25 +87,25 @@ def precision(model: Algorithm, profiles: Profiles, liked: csr_array, barred: cs
         top = best(scores, TOP).items
         lists[rows, : top.shape[1]] = top
         done += len(block)
-    return float(hits(lists, liked).mean())
+    return hits(lists, liked).mean(axis=1)
 
 
 def replay(
-    data: Dataset, model: Algorithm, seed: protocols.Seed, questions: int = QUESTIONS
-) -> dict[str, dict[str, float]]:
-    """Each strategy's figures, with `model` fitted on everyone but the newcomers.
+    people: Newcomers, model: Algorithm, questions: int = QUESTIONS
+) -> dict[str, dict[str, np.ndarray]]:
+    """Each strategy's figures for each newcomer, with `model` fitted on everyone else.
 
     `precision` is of the list that the site would show. A rating improves that list partly by leaving it, so
     `same_candidates` bars all the films that the person could have rated, whichever were asked about.
     """
-    people, figures = newcomers(data, seed), {}
+    figures = {}
     model.fit(people.train)
     for name, strategy in strategies(people.train).items():
         profiles = interview(strategy, people.answers, questions)
         figures[name] = {
             "precision": precision(model, profiles, people.liked, profiles.ratings),
             "same_candidates": precision(model, profiles, people.liked, people.answers),
-            "rated": float(profiles.counts.mean()),
+            "rated": profiles.counts.astype(np.float64),
         }
     return figures
 

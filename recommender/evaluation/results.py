@@ -55,25 +55,38 @@ class Results:
         """The label with the highest mean."""
         return max(labels, key=lambda label: self.mean(label, group, metric, n))
 
+    def users(self, group: str) -> list[np.ndarray]:
+        """The ids that each seed tested."""
+        return [one.user_ids for one in self.groups[group]]
+
     def observations(self, label: str, group: str, metric: str, n: int = TOP) -> np.ndarray:
-        """What intervals pair: one value a seed or, with one seed, one a user."""
-        measures = [run.measures[metric] for run in self.runs[label, group]]
-        if len(measures) == 1 and measures[0].by_user is not None:
-            return measures[0].by_user[:, n - 1]
-        return np.array([measure.curve[n - 1] for measure in measures])
+        """What intervals pair: the value of each of `users`, seed after seed.
+
+        Coverage is no mean over users, so it has just one value and gets no interval.
+        """
+        by_seed = [run.measures[metric].by_user for run in self.runs[label, group]]
+        values = [by_user[:, n - 1] for by_user in by_seed if by_user is not None]
+        return np.concatenate(values or [[self.mean(label, group, metric, n)]], dtype=np.float64)
 
     def difference(self, label: str, baseline: str, group: str, metric: str, n: int = TOP) -> Interval:
-        return intervals.difference(*(self.observations(one, group, metric, n) for one in (label, baseline)))
+        return intervals.difference(*self._paired(label, baseline, group, metric, n))
 
     def ratio(self, label: str, baseline: str, group: str, metric: str, n: int = TOP) -> Interval:
-        return intervals.ratio(*(self.observations(one, group, metric, n) for one in (label, baseline)))
+        return intervals.ratio(*self._paired(label, baseline, group, metric, n))
+
+    def _paired(
+        self, label: str, baseline: str, group: str, metric: str, n: int
+    ) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+        ours, theirs = (self.observations(one, group, metric, n) for one in (label, baseline))
+        by_user = self.runs[label, group][0].measures[metric].by_user is not None
+        return ours, theirs, self.users(group) if by_user else []
 
     def to_json(self) -> str:
         """Everything outside "seconds" is the same whenever the data and the plan are."""
         document = {
             "data": self.data,
             "plan": asdict(self.plan),
-            "intervals_over": "seeds" if self.plan.seeds > 1 else "users",
+            "intervals_over": "users",
             "groups": {
                 name: {
                     "users": [len(group.user_ids) for group in groups],

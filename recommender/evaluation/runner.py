@@ -39,14 +39,20 @@ def evaluate(data: Dataset, plan: Plan, progress: Progress = silent, source: str
             chosen = {group: tuned.get(protocol.tuned_like.get(group, group), {}) for group in split.groups}
             seconds = {"tune": perf_counter() - started, "fit": 0.0, "rank": 0.0}
             for name, config, measures in _test(entry, chosen, split, seconds):
-                if seed != plan.first_seed:  # only the first seed's users are ever shown or paired
-                    measures = {metric: Measure(found.curve) for metric, found in measures.items()}
-                run = Run(seed, asdict(config), chosen[name], measures)
+                run = Run(seed, asdict(config), chosen[name], _compact(measures))
                 results.runs.setdefault((label, name), []).append(run)
             results.seconds.setdefault(label, []).append(seconds)
             done += 1
             progress("Evaluating", done, steps)
     return results
+
+
+def _compact(measures: dict[str, Measure]) -> dict[str, Measure]:
+    """Every user's figures are kept for every seed, so they take half the room."""
+    return {
+        metric: Measure(found.curve, None if found.by_user is None else found.by_user.astype(np.float32))
+        for metric, found in measures.items()
+    }
 
 
 def _test(

@@ -14,6 +14,7 @@ from recommender.evaluation.protocols import PROTOCOLS
 from recommender.evaluation.results import Results
 
 Cell = str | float | Interval
+INTERVAL_NOTE = "Brackets hold 95% confidence intervals, paired over users. Each user counts once."
 
 
 @dataclass(frozen=True)
@@ -114,13 +115,8 @@ def against_baseline(results: Results, labels: Sequence[str], group: str) -> Tab
             for label in labels
             if label != baseline
         ],
-        interval_note(results),
+        INTERVAL_NOTE,
     )
-
-
-def interval_note(results: Results) -> str:
-    pairs = "seeds" if results.plan.seeds > 1 else "users"
-    return f"Brackets hold 95% confidence intervals, paired over {pairs}."
 
 
 def by_length(

@@ -5,7 +5,7 @@ import numpy as np
 from recommender.evaluation.metrics import TOP
 from recommender.evaluation.plan import Entry, Plan
 from recommender.evaluation.results import Results
-from recommender.evaluation.tables import Cell, Chart, Table, by_length, heading, interval_note, run_tables
+from recommender.evaluation.tables import INTERVAL_NOTE, Cell, Chart, Table, by_length, heading, run_tables
 
 SIZES = (10, 20, 30, 40, 50, 60)
 METHODS = {"pos/neg": "EM", "ratingSimi": "ratingSimi"}  # each method's name, and how its labels begin
@@ -58,7 +58,7 @@ def _claims(results: Results) -> Table:
         ratio = results.ratio(ENRICHED, rival, group, "precision")
         rows.append([f"{ENRICHED} beats {rival}, {group}", gap, ratio, verdict])
     columns = ["Claim", "P@10 difference", "P@10 ratio", "Here"]
-    return Table("The thesis's claims on this data", columns, rows, interval_note(results))
+    return Table("The thesis's claims on this data", columns, rows, INTERVAL_NOTE)
 
 
 def _neighbourhoods(results: Results, number: str, metric: str) -> Table:
@@ -84,7 +84,7 @@ def _enrichment(results: Results) -> Table:
         for metric in METRICS
     ]
     columns = ["Metric", INITIAL, ENRICHED, "Difference"]
-    return Table("Table 5.3: the initial and the enriched model", columns, rows, interval_note(results))
+    return Table("Table 5.3: the initial and the enriched model", columns, rows, INTERVAL_NOTE)
 
 
 def _ratings(results: Results) -> Table:

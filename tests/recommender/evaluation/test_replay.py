@@ -52,7 +52,7 @@ def test_barred_films_give_up_their_places():
 
 
 def test_adapting_beats_fixed_orders_when_tastes_divide(camps):
-    figures = replay(camps, registry.create("user-knn"), 0)
+    figures = replay(newcomers(camps, 0), registry.create("user-knn"))
     for fixed in ("most-rated", "alphabetical"):
-        assert figures["adaptive"]["rated"] > figures[fixed]["rated"]
-        assert figures["adaptive"]["precision"] > figures[fixed]["precision"]
+        assert figures["adaptive"]["rated"].mean() > figures[fixed]["rated"].mean()
+        assert figures["adaptive"]["precision"].mean() > figures[fixed]["precision"].mean()

@@ -68,10 +68,9 @@ def test_a_seed_does_not_depend_on_the_others_or_on_tuning(data):
     assert first["precision"] != second["precision"]
 
 
-@pytest.mark.parametrize(("seeds", "pairs"), [(1, 32), (4, 4)])
-def test_a_planted_taste_is_found_with_confidence(data, seeds, pairs):
+@pytest.mark.parametrize("seeds", [1, 4])
+def test_a_planted_taste_is_found_with_confidence(data, seeds):
     results = evaluate(data, Plan({"popular": Entry("popular"), "vector": Entry("vector")}, seeds=seeds))
-    assert len(results.observations("vector", "warm", "precision")) == pairs
     assert results.ratio("vector", "popular", "warm", "precision").low > 1
     assert results.best(["popular", "vector"], "warm", "precision") == "vector"
 
