@@ -1,7 +1,8 @@
 // Search as you type. The form's address is fetched, and that page's [data-swap] parts replace ours.
 
+import { send, suggestedTags } from "./send.js";
+
 const PAUSE_MS = 150;
-const SUGGESTIONS = 8;
 const form = document.getElementById("finder");
 const tagInput = document.getElementById("filter-tag");
 let shown = location.search;
@@ -25,14 +26,12 @@ async function load(url) {
   cancel();
   const { signal } = (request = new AbortController());
   document.getElementById("results").ariaBusy = "true";
-  const response = await fetch(url, { signal }).catch(() => null);
-  const html = response?.ok && (await response.text().catch(() => null));
+  const { ok, page, trouble } = await send(url, { signal });
   if (signal.aborted) return null;
-  if (response?.redirected) return location.assign(url); // the session has ended
+  if (trouble === "session") return location.assign(url); // by way of the login page
   document.getElementById("results").ariaBusy = "false";
-  document.getElementById("search-failed").hidden = Boolean(html);
-  if (!html) return null;
-  const page = new DOMParser().parseFromString(html, "text/html");
+  document.getElementById("search-failed").hidden = ok;
+  if (!ok) return null;
   for (const part of document.querySelectorAll("[data-swap]")) part.replaceWith(page.getElementById(part.id) ?? part);
   document.getElementById("search-status").textContent = document.getElementById("count").textContent.trim();
   return page;
@@ -60,9 +59,8 @@ async function goBack() {
 
 async function suggestTags() {
   const typed = tagInput.value;
-  const query = new URLSearchParams({ q: typed, page_size: SUGGESTIONS });
-  const answer = await fetch(`${tagInput.dataset.suggest}?${query}`).then((response) => response.json()).catch(() => ({}));
-  if (typed === tagInput.value) tagInput.list.replaceChildren(...(answer.results ?? []).map(({ name }) => new Option(name)));
+  const names = await suggestedTags(tagInput.dataset.suggest, typed);
+  if (typed === tagInput.value) tagInput.list.replaceChildren(...names.map((name) => new Option(name)));
 }
 
 function addTag() {

@@ -60,24 +60,24 @@ class Listing:
         films = Item.objects.filter(year__range=(decade, decade + 9))
         return self._once(("decade", decade), lambda: read_columns(films, id=np.int64))[0]
 
-    def with_tag(self, text: str, user: User | None = None) -> np.ndarray:
+    def with_tag(self, text: str, user: User | None = None, *, even_if_hidden: bool = False) -> np.ndarray:
         """Films that carry this tag or genre in public, or that `user` put it on. A hidden tag is on none."""
         name = fold_tag(text)
-        tag = Tag.objects.filter(name=name).exclude(status=Tag.Status.HIDDEN).values_list("pk", flat=True)
-        tag_id = tag.first() or 0
+        tags = Tag.objects.all() if even_if_hidden else Tag.objects.exclude(status=Tag.Status.HIDDEN)
+        tag_id = tags.filter(name=name).values_list("pk", flat=True).first() or 0
         typed = Tagging.objects.filter(tag=tag_id)
 
         def public() -> list[np.ndarray]:
             links = (
                 TaggedItem.objects.filter(tag=tag_id),
                 GenredItem.objects.filter(genre__tag=name),
-                typed.alias(public=is_public()).filter(public=True),
+                typed.alias(public=is_public(even_if_hidden=even_if_hidden)).filter(public=True),
             )
             return [np.unique(np.concatenate(list(map(film_ids, links))))]
 
         # Adding or removing a tagging need not count as a catalogue change, but ids are never reused.
         taggings = tuple(typed.aggregate(Count("pk"), Sum("pk")).values())
-        (ids,) = self._once(("tag", name, taggings), public)
+        (ids,) = self._once(("tag", name, even_if_hidden, taggings), public)
         return np.append(ids, film_ids(typed.filter(user=user))) if user else ids
 
     def _once(self, key: Hashable, read: Callable[[], list[np.ndarray]]) -> list[np.ndarray]:

@@ -17,7 +17,9 @@ from recommender.profiles import rating_matrix
 from recommender.steering import Filter
 from survey.models import Item, Rating, SiteState, User
 from survey.models.ratings import unix_now
-from survey.services import bulk, changes, scoring, snapshots
+from survey.services import bulk, changes, scoring, snapshots, watchlist
+from survey.services.holding import hold
+from survey.services.listing import film_ids
 from survey.services.recommendations import Recommendation, Recommendations
 
 MOST_RATINGS = 20_000
@@ -74,6 +76,8 @@ def store(user: User, given: RatingList) -> None:
     """They replace earlier ratings of the same films."""
     if not len(given.item_ids):
         return
+    hold(user)
+    watchlist.keep_rewatches(user, np.intersect1d(given.item_ids, film_ids(user.watchlist.all())).tolist())
     columns = {
         "user_id": np.full(len(given.item_ids), user.pk, np.int64),
         "item_id": given.item_ids,
