@@ -24,6 +24,7 @@ from urllib.parse import urlsplit
 
 import django
 import numpy as np
+from django.conf import settings
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # the checkout, for `tests` and `benchmarks`
 
@@ -107,8 +108,8 @@ def _heading(title: str) -> None:
 
 def _print_memory(server: Process) -> None:
     print("\n| Memory | RSS MB | PSS MB |\n|---|--:|--:|")
-    gunicorn = min(server.children(), key=lambda child: (child.create_time(), child.pid))  # started first
-    for number, process in enumerate(gunicorn.children(), 1):
+    children = sorted(server.children(), key=lambda child: (child.create_time(), child.pid))
+    for number, process in enumerate(children[: settings.WEB_WORKERS], 1):  # they are started first
         memory = process.memory_full_info()
         shared_out = f"{memory.pss / 1e6:.0f}" if hasattr(memory, "pss") else "-"  # only Linux has it
         print(f"| Web process {number} | {memory.rss / 1e6:.0f} | {shared_out} |")

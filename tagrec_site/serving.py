@@ -2,6 +2,7 @@
 
 import os
 import socket
+import tempfile
 from argparse import ArgumentParser
 from importlib import import_module
 from ipaddress import ip_address
@@ -16,6 +17,7 @@ from tagrec_site.supervisor import Job, Supervisor
 
 LOOPBACK = "127.0.0.1"
 PORT = 8000
+SHARED_MEMORY = "/dev/shm"
 
 
 def add_port_option(parser: ArgumentParser) -> None:
@@ -25,14 +27,13 @@ def add_port_option(parser: ArgumentParser) -> None:
 
 
 def adopt_address(host: str, listener: socket.socket) -> str:
-    """Answer at the address that is listened on, note it for other commands' links, and return it."""
+    """Note the address that is listened on, for links and for the processes to come, and return it."""
     if is_everywhere(listener):
         host = "::1" if listener.family == socket.AF_INET6 else LOOPBACK
     name = f"[{host}]" if ":" in host else host
     address = f"http://{name}:{listener.getsockname()[1]}"
     with replacing(settings.ADDRESS_FILE) as draft:
         draft.write_text(address)
-    settings.ALLOWED_HOSTS.append(name)
     if not has_public_address():
         settings.SITE_URL, settings.CSRF_TRUSTED_ORIGINS = address, [address]
     return address
@@ -52,10 +53,15 @@ def warm_up() -> None:
     import_module("mlxtend.frequent_patterns")
 
 
-def run(listener: socket.socket, greeting: list[str]) -> None:
+def run(listener: socket.socket, address: str, greeting: list[str]) -> None:
     """Serve until told to stop. Without Redis no other process can be the worker, so this one is."""
     warm_up()
-    jobs: dict[str, Job] = {"web server": lambda: web.Server(listener).run()}
-    if not settings.REDIS_URL:
-        jobs |= workers.jobs()
-    Supervisor(jobs).run(started=lambda: print(*greeting, "Ctrl-C stops it.", sep="\n", flush=True))
+    host = urlsplit(address).netloc.rpartition(":")[0]
+    # In memory where possible: writing to a mapped file on a full disk kills the process.
+    where = SHARED_MEMORY if os.access(SHARED_MEMORY, os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix="tagrec-metrics-", dir=where) as metrics_folder:
+        job = Job(web.serve, listener, host, metrics_folder)
+        jobs = {f"web process {number}": job for number in range(1, settings.WEB_WORKERS + 1)}
+        if not settings.REDIS_URL:
+            jobs |= workers.jobs()
+        Supervisor(jobs).run(started=lambda: print(*greeting, "Ctrl-C stops it.", sep="\n", flush=True))

@@ -19,7 +19,8 @@ ADDRESS_FILE = DATA_DIR / "address"
 _last_address = ADDRESS_FILE.read_text() if ADDRESS_FILE.exists() else "http://127.0.0.1:8000"
 _url = env.address("TAGREC_URL", _last_address, "http", "https")
 SITE_URL = f"{_url.scheme}://{_url.netloc}"
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _url.hostname or "localhost"]
+_host = _url.hostname or "localhost"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", f"[{_host}]" if ":" in _host else _host]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 PROXIES = env.proxies(_url)
 METRICS_TOKEN = env.matching("TAGREC_METRICS_TOKEN", "", r"([!-~]{20,})?", "20 or more characters, no spaces")
@@ -185,5 +186,9 @@ LOGGING = {
     "filters": {"outages": {"()": "tagrec_site.logs.ShortOutages"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["outages"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},  # it warns whenever a request waits for a thread
+    },
 }

@@ -1,24 +1,44 @@
-"""The web server: Gunicorn, on a socket that is opened first so that a busy port fails at once."""
+"""The web server: Waitress, on a socket that is opened first so that a busy port fails at once."""
 
-import logging
 import os
-import shutil
+import resource
+import signal
 import socket
-import tempfile
+import sys
+import threading
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from gunicorn.app.base import BaseApplication
 from threadpoolctl import threadpool_limits
+from waitress import create_server, wasyncore
 
 from recommender.errors import InputError
 from survey.views import metrics
-from tagrec_site.supervisor import GRACE_SECONDS
+from tagrec_site.connections import Connection
 
 THREADS = 4
 BACKLOG = 2048
-SHARED_MEMORY = "/dev/shm"
+MOST_CONNECTIONS = 1000  # to one process. Past that, the one that has been silent longest is closed
+FILES_PER_CONNECTION = 4  # its socket, a stored body, a stored answer, and room for everything else
+# Longer than Caddy's two minutes. A proxy must be the first to close, or it sends into a closed connection.
+IDLE_SECONDS = 150
+OPTIONS = {
+    "threads": THREADS,
+    "backlog": BACKLOG,
+    "channel_timeout": IDLE_SECONDS,
+    "max_request_header_size": 64 * 1024,
+    "inbuf_overflow": 128 * 1024,  # a larger body goes to a temporary file
+    "recv_bytes": 32 * 1024,
+    "connection_limit": sys.maxsize,  # it would shut newcomers out
+    "max_request_body_size": sys.maxsize,  # connections.Request decides
+    "outbuf_high_watermark": sys.maxsize,  # it would make a thread wait for a slow reader
+    "clear_untrusted_proxy_headers": False,  # Django decides, by TAGREC_PROXIES
+    "log_socket_errors": False,
+    "ident": "tagrec",
+}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -36,39 +56,34 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host} port {port}: {cause}. Try another --port.") from None
 
 
-class Server(BaseApplication):
-    def __init__(self, listener: socket.socket) -> None:
-        self._listener = listener
-        # In memory where possible: writing to a mapped file on a full disk kills the process.
-        where = SHARED_MEMORY if os.access(SHARED_MEMORY, os.W_OK) else None
-        self._counts = tempfile.mkdtemp(prefix="tagrec-metrics-", dir=where)
-        super().__init__()
+def serve(listener: socket.socket, host: str, metrics_folder: str) -> None:
+    """Be one web process. After SIGTERM, finish the requests that have arrived whole."""
+    settings.ALLOWED_HOSTS.append(host)
+    # Requests already run side by side. The variable is for any BLAS that is loaded later.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    threadpool_limits(1)
+    metrics.share_through(metrics_folder)
+    most = _allow_files(MOST_CONNECTIONS * FILES_PER_CONNECTION) // FILES_PER_CONNECTION
+    sockets: dict[int, Any] = {}
+    server = create_server(get_wsgi_application(), sockets, sockets=[listener], **OPTIONS)
+    server.channel_class = Connection
+    connections = server.active_channels.values()
+    poll = partial(wasyncore.loop, timeout=1, use_poll=True, map=sockets, count=1)
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: (stopping.set(), server.pull_trigger()))
+    while not stopping.is_set():
+        poll()
+        if len(connections) > most and (waiting := [one for one in connections if not one.requests]):
+            min(waiting, key=attrgetter("last_activity")).handle_close()
+    server.accepting = False
+    while any(one.is_busy for one in connections):
+        poll()
 
-    def load_config(self) -> None:
-        options = {
-            "bind": f"fd://{os.dup(self._listener.fileno())}",  # Gunicorn closes the one that it is given
-            "workers": settings.WEB_WORKERS,
-            "worker_class": "gthread",
-            "threads": THREADS,
-            "preload_app": True,
-            "graceful_timeout": GRACE_SECONDS - 1,
-            "loglevel": "warning",
-            "worker_tmp_dir": str(settings.DATA_DIR),
-            "on_exit": lambda arbiter: shutil.rmtree(self._counts, ignore_errors=True),
-            "control_socket_disable": True,
-            # Gunicorn trusts these from loopback by default. Django decides, by TAGREC_PROXIES.
-            "forwarded_allow_ips": "",
-            "secure_scheme_headers": {},
-        }
-        for name, value in options.items():
-            self.cfg.set(name, value)
 
-    def load(self) -> Any:
-        # Requests already run side by side. The variable is for any BLAS that is loaded later.
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"
-        threadpool_limits(1)
-        metrics.share_through(self._counts)
-        # Gunicorn quotes a request that it cannot parse. Its own handler would not mask it.
-        gunicorn_log = logging.getLogger("gunicorn.error")
-        gunicorn_log.handlers, gunicorn_log.propagate = [], True
-        return get_wsgi_application()
+def _allow_files(wanted: int) -> int:
+    """How many of them this process may open. Systems start it at 256 or 1,024."""
+    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if most == resource.RLIM_INFINITY else min(wanted, most)
+    if usual != resource.RLIM_INFINITY and usual < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, most))
+    return allowed

@@ -10,7 +10,6 @@ import sys
 import threading
 import time
 import warnings
-from functools import partial
 
 from celery.exceptions import SecurityWarning
 from threadpoolctl import threadpool_limits
@@ -26,8 +25,8 @@ RATERS_NICENESS, BULK_NICENESS = 5, 10  # pages come first: a reader never waits
 
 def jobs(concurrency: int = BULK_CONCURRENCY) -> dict[str, Job]:
     counts = {tasks.BULK_QUEUE: concurrency, tasks.JOBS_QUEUE: JOBS_CONCURRENCY}
-    return {"raters' worker": _work_for_raters} | {
-        f"{queue} worker {number}": partial(_work_in_bulk, queue)
+    return {"raters' worker": Job(_work_for_raters)} | {
+        f"{queue} worker {number}": Job(_work_in_bulk, queue)
         for queue, count in counts.items()
         for number in range(1, count + 1)
     }

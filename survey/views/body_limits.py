@@ -1,18 +1,25 @@
-"""Refusing a request by its declared size, before any of its body is read or spooled to disk.
+"""How large a request's body may be, by its address and its sender.
 
 Django reads no further than Content-Length, but of its own accord it takes uploaded files of any size.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.models import AnonymousUser
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse, parse_cookie
 from django.shortcuts import render
+from django.urls import Resolver404, ResolverMatch, resolve
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from recommender.exports import rows
-from survey.services import posters
+from survey.models import User
+from survey.services import accounts, posters
 from survey.services.importing import uploads
 
 SLACK = 2 * 10**6  # for the rest of the form; just past a limit, the form's own message is the better one
@@ -34,7 +41,8 @@ class BodyLimits(MiddlewareMixin):
         length = str(request.META.get("CONTENT_LENGTH", ""))
         if not length.isdecimal() or int(length) <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             return None
-        megabytes = _upload_limit(request)
+        assert request.resolver_match
+        megabytes = _upload_limit(request.resolver_match, request.user)
         if megabytes and int(length) <= megabytes * 10**6 + SLACK:
             return None
         most = megabytes or settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20
@@ -44,11 +52,34 @@ class BodyLimits(MiddlewareMixin):
         return render(request, "413.html", {"detail": detail}, status=413)
 
 
-def _upload_limit(request: HttpRequest) -> int:
+def most_to_store(path: str, cookies: str, authorization: str) -> int:
+    """For the web server, which asks before it stores a large body. 0 if it should store none.
+
+    Every connection waits meanwhile, so this only reads. The request is authenticated properly afterwards.
+    """
+    try:
+        with suppress(Resolver404, Error):
+            match = resolve(path)
+            if sender := _sender(cookies, authorization if match.route == API_UPLOAD else ""):
+                megabytes = _upload_limit(match, sender)
+                return megabytes and megabytes * 10**6 + SLACK
+        return 0
+    finally:
+        connection.close()
+
+
+def _sender(cookies: str, authorization: str) -> User | None:
+    match authorization.split():
+        case [scheme, secret] if scheme.lower() == "token":
+            return accounts.token_owner(secret)
+    user_id = SessionStore(parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME)).get(SESSION_KEY)
+    return User.objects.filter(pk=user_id, is_active=True).first() if user_id else None
+
+
+def _upload_limit(match: ResolverMatch, user: User | AnonymousUser) -> int:
     """0 where this caller may send no large file."""
-    assert request.resolver_match
-    if request.resolver_match.route == API_UPLOAD:
+    if match.route == API_UPLOAD:
         return rows.MAX_MEGABYTES
-    megabytes, permission = UPLOADS.get(request.resolver_match.view_name, (0, None))
-    allowed = request.user.has_perm(permission) if permission else request.user.is_authenticated
+    megabytes, permission = UPLOADS.get(match.view_name, (0, None))
+    allowed = user.has_perm(permission) if permission else user.is_authenticated
     return megabytes if allowed else 0

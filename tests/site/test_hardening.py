@@ -1,4 +1,4 @@
-"""One real server: what it counts, what it logs, and what it refuses when memory is short."""
+"""One real server: what it counts, what it logs, what it refuses, and how it bears slow clients."""
 
 import io
 import json
@@ -9,7 +9,7 @@ import struct
 import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
@@ -20,6 +20,7 @@ from django.core.files.base import ContentFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from PIL import Image
 
+from tagrec_site import web
 from tests.site.installation import Site, Visitor
 from tests.site.processes import wait_for
 
@@ -56,24 +57,79 @@ def test_requests_are_counted_across_the_web_processes(served):
         ("/login/", False, 2.5),
         ("/import/", False, 2.5),
         ("/admin/survey/item/upload/", False, 2.5),
-        ("/api/v1/imports/", False, 20),
+        ("/api/v1/imports/", True, 20),
         ("/import/", True, 20),
         ("/admin/survey/item/add/", True, 10),
         ("/admin/survey/item/upload/", True, 500),
     ],
 )
-def test_a_large_body_is_refused_before_a_byte_of_it_is_sent(served, path, logged_in, limit):
+@pytest.mark.parametrize("sent", ["not at all", "whole", "in chunks without end"])
+def test_a_large_body_is_refused_by_the_limit_of_its_form_and_sender(served, path, logged_in, limit, sent):
+    if limit > 20 and sent != "not at all":
+        path, limit = "/admin/survey/item/", 2.5  # the same rule, without sending half a gigabyte
     cookies = {c.name: c.value for c in served.admin.cookies if logged_in or c.name == "csrftoken"}
-    headers = {
+    size = int((limit + 3) * 10**6)
+    framing, body = {
+        "not at all": ({"Content-Length": str(size)}, None),
+        "whole": ({"Content-Length": str(size)}, b"0" * size),
+        "in chunks without end": ({"Transfer-Encoding": "chunked"}, b"%x\r\n" % 10**9 + b"0" * size),
+    }[sent]
+    headers = framing | {
         "Content-Type": MULTIPART_CONTENT,
-        "Content-Length": str(int((limit + 3) * 10**6)),
         "Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()),
     }
     with closing(HTTPConnection("127.0.0.1", served.port, timeout=20)) as connection:
-        connection.request("POST", path, headers=headers)
+        connection.request("POST", path, body, headers)
         response = connection.getresponse()
         assert response.status == 413
         assert f"limit of {limit} MB" in response.read().decode()
+
+
+def test_an_export_is_stored_only_for_a_token_that_exists(served):
+    body = encode_multipart(BOUNDARY, {"file": ContentFile(b"0" * 3 * 10**6, "ratings.csv")})
+    headers = {"Content-Type": MULTIPART_CONTENT}
+    with closing(HTTPConnection("127.0.0.1", served.port, timeout=20)) as connection:
+        stranger = {"Content-Length": str(len(body)), "Authorization": "Token unknown"}
+        connection.request("POST", "/api/v1/imports/", headers=headers | stranger)
+        assert connection.getresponse().status == 401
+    owner = Visitor(served.server.address, served.run("token", "owner").stdout.split()[-1])
+    assert json.loads(owner.fetch("/api/v1/imports/", iter([body[:99], body[99:]]), headers=headers))["id"]
+
+
+def test_a_chunked_form_is_read(served):
+    visitor = Visitor(served.server.address)
+    visitor.fetch("/login/")
+    visitor.fetch("/login/", iter([b"username=ow", f"ner&password={SECRET}".encode()]))
+    assert json.loads(visitor.fetch("/api/v1/account/"))["username"] == "owner"
+
+
+LARGE_FILE = b"GET /static/drf_spectacular_sidecar/swagger-ui-dist/swagger-ui-bundle.js HTTP/1.1\r\n"
+FORM = b"POST /login/ HTTP/1.1\r\nHost: localhost\r\nCookie: csrftoken=" + b"x" * 32 + b"\r\n"
+FORM += b"Content-Type: application/x-www-form-urlencoded\r\n"
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        pytest.param(b"", id="silent"),
+        pytest.param(FORM, id="in headers"),
+        pytest.param(FORM + b"Content-Length: 100\r\n\r\nusername=", id="in a body"),
+        pytest.param(FORM + b"Transfer-Encoding: chunked\r\n\r\n9\r\nuser", id="in a chunk"),
+        pytest.param(FORM + b"Content-Length: 100000000\r\n\r\nusername=", id="after a refusal"),
+        pytest.param((LARGE_FILE + b"Host: localhost\r\n\r\n") * 30, id="not reading"),
+    ],
+)
+def test_200_stalled_connections_keep_nobody_waiting(served, start):
+    with ExitStack() as stack:
+        for _ in range(200):
+            stalled = stack.enter_context(socket.socket())
+            stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+            stalled.connect(("127.0.0.1", served.port))
+            stalled.sendall(start)
+        if start.startswith(LARGE_FILE):
+            assert stalled.recv(12) == b"HTTP/1.1 200"
+        for _ in range(2 * web.THREADS):
+            assert "password" in Visitor(served.server.address).fetch("/login/")
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="this system cannot cap a running process")
@@ -127,5 +183,5 @@ def test_logs_hold_no_links_or_tokens(served):
             stranger.fetch("/api/v1/ratings/")
         database.execute("ALTER TABLE missing RENAME TO survey_apitoken")
     log = served.server.output[before:]
-    assert len(re.findall(r"(?:set|invitation|join)/…|Token …", log)) >= 5
+    assert len(re.findall(r"(?:set|invitation|join)/…", log)) == len(links)
     assert "survey_apitoken" in log and SECRET not in served.server.output

@@ -1,12 +1,23 @@
 import signal
 import socket
+import sqlite3
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.site.installation import Visitor
+from tests.site.installation import CHECKOUT, Visitor
 from tests.site.processes import is_alive, wait_for
+
+
+def change(site, module, name, value):
+    """Have the site's commands run with another value for a constant."""
+    setting = f"import django; django.setup(); import {module}; {module}.{name} = {value!r}"
+    site.program = [sys.executable, "-c", f"{setting}; from tagrec_site.cli import main; main()"]
+    site.env |= {"DJANGO_SETTINGS_MODULE": "tagrec_site.settings", "PYTHONPATH": str(CHECKOUT)}
 
 
 def test_a_first_run_leads_to_a_rating_that_its_own_worker_picks_up(site):
@@ -50,6 +61,45 @@ def test_dead_children_are_replaced_and_a_killed_parent_leaves_none(site):
     again = site.start("serve", "--port", urlsplit(server.address).port)
     assert "ok" in Visitor(server.address).fetch("/healthz")
     assert again.stop(signal.SIGINT) == 0
+
+
+def test_children_that_are_started_afresh_as_on_macos_serve_work_and_end_with_their_parent(site):
+    site.run("import_data", "starter")
+    token = site.token_of_new_rater()
+    change(site, "tagrec_site.supervisor", "START_METHOD", "spawn")
+    site.env["TAGREC_WEB_WORKERS"] = "1"
+    server = site.serve()
+    greeting, rater = server.output, Visitor(server.address, token)
+    rater.rate(rater.results("items")[0]["id"], 5)
+    site.wait_for_worker()
+    family = server.children(recursive=True)
+    assert all("multiprocessing" in " ".join(child.cmdline()) for child in family)
+    assert server.output == greeting
+    server.stop(signal.SIGKILL)
+    wait_for(lambda: not any(map(is_alive, family)))
+
+
+def test_a_full_server_drops_the_longest_silent_and_a_stopping_one_answers_what_it_has_begun(site):
+    change(site, "tagrec_site.web", "MOST_CONNECTIONS", 20)
+    site.env["TAGREC_WEB_WORKERS"] = "1"
+    server = site.serve()
+    address, visitor = ("127.0.0.1", urlsplit(server.address).port), Visitor(server.address)
+    with ExitStack() as stack:
+        silent = [stack.enter_context(socket.create_connection(address, timeout=60)) for _ in range(30)]
+        visitor.fetch("/login/")
+        assert silent[0].recv(1) == b""
+
+    web_process = min(server.children(), key=lambda child: (child.create_time(), child.pid))  # started first
+    with closing(sqlite3.connect(site.data / "tagrec.sqlite3", 60)) as writer, ThreadPoolExecutor() as pool:
+        writer.execute("BEGIN IMMEDIATE")  # a login counts its attempt, so it waits here
+        wait_for(lambda: len(web_process.net_connections()) == 1)
+        answer = pool.submit(visitor.fetch, "/login/", b"username=nobody&password=wrong")
+        wait_for(lambda: len(web_process.net_connections()) == 2)
+        Visitor(server.address).fetch("/healthz")
+        web_process.terminate()
+        writer.rollback()
+        assert "password" in answer.result()
+    wait_for(lambda: not is_alive(web_process))
 
 
 def test_a_busy_port_is_reported_in_one_line(site):

@@ -5,7 +5,7 @@ from tests.site.processes import wait_for
 def test_ratings_reach_a_worker_on_postgres_and_redis_also_after_restarts(site, postgres, redis):
     site.run("import_data", "starter")
     server, worker = site.serve(), site.start("worker")
-    assert len(server.children()) == 1
+    assert len(server.children()) == 2  # the web processes alone
     rater = Visitor(server.address, site.token_of_new_rater())
     films = [item["id"] for item in rater.results("items")]
     rater.rate(films[0], 5)

@@ -35,13 +35,14 @@ class Command(SiteCommand):
             if not User.objects.filter(username=RATER).exists():
                 data = with_simulated_raters(read_dataset(settings.STARTER_CATALOGUE), SIMULATED_RATERS)
                 import_dataset(data, "Simulated raters", simulated=True)
+            address = serving.adopt_address(serving.LOOPBACK, listener)
             greeting = [
-                f"The tagrec demo is at {serving.adopt_address(serving.LOOPBACK, listener)}/",
+                f"The tagrec demo is at {address}/",
                 f"  To rate films:      {_login(RATER)}",
                 f"  To manage the site: {_login(ADMIN)}",
                 f"The other raters are simulated. Your ratings are kept in {settings.DATA_DIR}",
             ]
-            serving.run(listener, greeting)
+            serving.run(listener, address, greeting)
 
 
 def _login(name: str) -> str:

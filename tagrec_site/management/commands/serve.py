@@ -29,7 +29,7 @@ class Command(SiteCommand):
                 )
             if settings.REDIS_URL:
                 greeting.append("REDIS_URL is set, so run `tagrec worker` beside this.")
-            serving.run(listener, greeting + _first_steps())
+            serving.run(listener, address, greeting + _first_steps())
 
 
 def _first_steps() -> list[str]:
