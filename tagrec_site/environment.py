@@ -3,12 +3,13 @@
 import os
 import re
 import secrets
+import ssl
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -87,6 +88,22 @@ def database(directory: Path) -> dict[str, Any]:
         return found | {"OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": None}
     options = {"connect_timeout": 5} | found.get("OPTIONS", {})
     return found | {"OPTIONS": options, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def redis() -> str:
+    """The broker's address. Left to itself, Kombu accepts any certificate, also after a mistyped option."""
+    url = address("REDIS_URL", "", "redis", "rediss")
+    if url.scheme != "rediss":
+        return url.geturl()
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(url.query))
+    if not re.fullmatch("required|optional|none|CERT_(REQUIRED|OPTIONAL|NONE)", options["ssl_cert_reqs"]):
+        raise ImproperlyConfigured("REDIS_URL: ssl_cert_reqs must be required, optional or none.")
+    if authority := options.get("ssl_ca_certs"):
+        try:
+            ssl.create_default_context(cafile=authority)
+        except OSError:
+            raise ImproperlyConfigured(f"REDIS_URL: {authority} is not a readable PEM certificate.") from None
+    return url._replace(query=urlencode(options)).geturl()
 
 
 def mail_server() -> dict[str, Any]:

@@ -152,7 +152,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["survey.api.schema.add_errors"],
 }
 
-REDIS_URL = env.address("REDIS_URL", "", "redis", "rediss").geturl()
+REDIS_URL = env.redis()
 QUEUE_DIR = DATA_DIR / "queue"
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT = None if REDIS_URL else "tagrec_site.broker:Transport"

@@ -18,8 +18,9 @@ def read_columns(rows: models.QuerySet[Any], **dtypes: Any) -> list[np.ndarray]:
     record = np.dtype(list(dtypes.items()))
     query, parameters = rows.values_list(*dtypes).query.sql_with_params()
     chunks = [np.zeros(0, record)]
-    # PostgreSQL would otherwise hand over a whole table at once.
-    with connection.cursor() if rows.query.where else connection.chunked_cursor() as cursor:
+    # PostgreSQL would otherwise hand over a whole table at once. A pooler cannot keep a cursor open.
+    in_chunks = not (rows.query.where or connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS"))
+    with connection.chunked_cursor() if in_chunks else connection.cursor() as cursor:
         cursor.execute(query, parameters)
         while batch := cursor.fetchmany(READ_ROWS):
             chunks.append(np.array(batch, record))
