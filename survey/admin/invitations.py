@@ -49,9 +49,10 @@ class InviteForm(forms.Form):
         )
         by_mail = bool(settings.EMAIL_HOST) and not given["links_only"]
         try:
-            return given | {"contacts": contacts.read_contacts(source, need_addresses=by_mail)}
+            people, unused = contacts.read_contacts(source, need_addresses=by_mail)
         except InputError as error:
             raise forms.ValidationError(str(error).splitlines()) from None
+        return given | {"contacts": people, "unused": unused}
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -111,15 +112,16 @@ class InvitationAdmin(ChangedByAdminsAlone):
             given["contacts"], request.user, next_url=given["next"], mail=not given["links_only"]
         )
         invited = {invitation.email for invitation in made} | {""}
-        return self.links_page(request, made, [c.email for c in given["contacts"] if c.email not in invited])
+        left_out = [contact.email for contact in given["contacts"] if contact.email not in invited]
+        return self.links_page(request, made, left_out=left_out, unused=given["unused"])
 
     @admin.action(description=_("Invite again, with a new link"), permissions=["change"])
     def reissue(self, request: Any, queryset: QuerySet[Invitation]) -> HttpResponse:
-        return self.links_page(request, invitations.reissue(queryset, request.user), [])
+        return self.links_page(request, invitations.reissue(queryset, request.user))
 
     @admin.action(description=_("Get new links to copy"), permissions=["change"])
     def new_links(self, request: Any, queryset: QuerySet[Invitation]) -> HttpResponse:
-        return self.links_page(request, invitations.reissue(queryset, request.user, mail=False), [])
+        return self.links_page(request, invitations.reissue(queryset, request.user, mail=False))
 
     @admin.action(description=_("Revoke selected invitations"), permissions=["change"])
     def revoke(self, request: HttpRequest, queryset: QuerySet[Invitation]) -> None:
@@ -128,7 +130,7 @@ class InvitationAdmin(ChangedByAdminsAlone):
             request, ngettext("Revoked %d invitation.", "Revoked %d invitations.", count) % count
         )
 
-    def links_page(self, request: HttpRequest, made: list[Invitation], left_out: list[str]) -> HttpResponse:
+    def links_page(self, request: HttpRequest, made: list[Invitation], **notes: list[str]) -> HttpResponse:
         """The file is inside the page, so that the links are kept nowhere."""
         to_copy = [invitation for invitation in made if invitation.mail == Invitation.Mail.NONE]
         file = io.StringIO()
@@ -137,8 +139,7 @@ class InvitationAdmin(ChangedByAdminsAlone):
         context = {
             "to_copy": to_copy,
             "mailed": len(made) - len(to_copy),
-            "left_out": left_out,
             "days": invitations.DAYS,
             "csv": base64.b64encode(file.getvalue().encode("utf-8-sig")).decode(),
         }
-        return self.page(request, "links", _("Invitations"), context)
+        return self.page(request, "links", _("Invitations"), context | notes)

@@ -1,203 +1,148 @@
-"""People to invite, from a pasted list or a CSV file."""
+"""People to invite, from a pasted list or a CSV file. Each line is used, refused or named as unused.
+
+`email.utils.getaddresses` would not do: it passes over or mends what it cannot read, without saying so.
+"""
 
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from recommender.readers.delimited import DELIMITERS, MAX_HEADER_LINE, as_utf8, column_key, read_row
+from recommender.readers.text import as_utf8
 from recommender.spreadsheet import unescape_formula
 
-MOST_PEOPLE, MOST_MEGABYTES, LONGEST_LINE, MOST_FAULTS = 5000, 2, 100_000, 20
-LONGEST_NAME, LONGEST_ADDRESS = 150, 254
+MOST_PEOPLE, MOST_MEGABYTES, MOST_LINES, LONGEST_LINE, MOST_FAULTS = 5000, 2, 20_000, 100_000, 20
+LONGEST_NAME, LONGEST_ADDRESS, DELIMITERS = 150, 254, ",;\t|"
 
-_WHOLE_NAME = (
-    "name fullname displayname person people participant member student invitee nom nombre nome naam"
+_HEADING = re.compile(
+    r"(?i)(?P<given>(first|given|fore|vor)[ _-]?name|first|prénom)"
+    r"|(?P<name>((full|display)[ _-]?)?names?|person|participant|member|student|nom(bre|e)?|naam)"
+    r"|(?P<family>(last|family|sur|nach)[ _-]?name|last|apellido)"
+    r"|(?P<mail>(.*[^a-z])?(e-?mail|mails?\b|courriel|correo|ad+ress).*)"
 )
-_GIVEN_NAME = "first firstname givenname forename vorname prénom"
-_FAMILY_NAME = "last lastname familyname surname nachname apellido"
-_MAIL_HEADING = re.compile(r"(?<![a-z])(e-?mail|mails?\b|courriel|correo|ad+ress)", re.IGNORECASE)
-_CELL = re.compile(r'(?:"[^"]*"|[^,;|\t])+')
-_LOST_ITS_AT = re.compile(r"[<>]|\w\.[a-z]{2,}$|[(\[]at[)\]]")
-_LETTER = re.compile(r"[^\W\d_]")
-_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f]")
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)]|(?i:to|cc|bcc):)\s+")
-
-Piece = tuple[str, str]  # a name and an address as typed; either may be empty
+_ADDRESS = re.compile(r"[<(\[]?(?<!{0})({0}*@{0}*)[>)\]]?".format(r'[^\s<>()\[\],;:|"“”]'))
+_LOST_ITS_AT = re.compile(r"<|\w\.[a-z]{2,}$|[(\[]at[)\]]")
+_NOISE = re.compile(  # bullets, code fences, colours, and characters that do not show
+    r"^ *([-*•]|\d+[.)]|(?i:to|cc|bcc):) +|^```\w*|(?i:mailto:)|\x1b\[[0-9;]*m"
+    r"|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]"
+)
 
 
-@dataclass(frozen=True)
-class Contact:
+class Contact(NamedTuple):
     name: str = ""
     email: str = ""
 
 
-def read_contacts(source: str | bytes, *, need_addresses: bool = False) -> list[Contact]:
-    """Each person once, in order. Any fault refuses the whole list; the error has a line for each."""
+def read_contacts(source: str | bytes, *, need_addresses: bool = False) -> tuple[list[Contact], list[str]]:
+    """Each person once, and a sentence for each line not used. Any fault refuses the whole list."""
     if len(source) > MOST_MEGABYTES * 1_000_000:
         raise InputError(_("A list can be up to %(most)d MB.") % {"most": MOST_MEGABYTES})
-    text = source if isinstance(source, str) else as_utf8(_("The file"), source).decode()
+    lines = (source if isinstance(source, str) else as_utf8(_("The file"), source).decode()).splitlines()
+    if len(lines) > MOST_LINES or any(len(line) > LONGEST_LINE for line in lines):
+        raise InputError(_("The list has too many lines, or one that is too long. Put one person on a line."))
     found: dict[str, Contact] = {}
+    unused: list[str] = []
     faults = []
-    lines = ["" if line.startswith("```") else line for line in text.removeprefix("\ufeff").splitlines()]
-    for number, piece in _pieces(lines):
+    for number, name, text in _rows([_NOISE.sub("", line) for line in lines], unused):
         try:
-            contact = _checked(piece, need_addresses)
+            for contact in _people(text, name):
+                if need_addresses and not contact.email:
+                    raise InputError(_("“%s” has no email address.") % contact.name)
+                if (key := (contact.email or contact.name).casefold()) in found:
+                    unused.append(_at(number, _("“%s” is a repeat.") % (contact.email or contact.name)))
+                if key not in found or not found[key].name:
+                    found[key] = contact
         except InputError as error:
             faults.append(_at(number, str(error)))
-            if len(faults) == MOST_FAULTS:
-                break
-            continue
-        key = (contact.email or contact.name).casefold()
-        if key not in found or not found[key].name:
-            found[key] = contact
-        if len(found) > MOST_PEOPLE:
+        if max(len(found), len(unused)) > MOST_PEOPLE:
             raise InputError(_("Invite up to %(most)d people at a time.") % {"most": MOST_PEOPLE})
     if faults or not found:
-        raise InputError("\n".join(faults) or _("There is nobody on the list."))
-    return list(found.values())
+        raise InputError("\n".join((faults or [_("There is nobody on the list."), *unused])[:MOST_FAULTS]))
+    return list(found.values()), unused
 
 
-def _pieces(lines: list[str]) -> Iterator[tuple[int, Piece]]:
-    for number, line in enumerate(lines, 1):
-        if len(line) > LONGEST_LINE:
-            raise InputError(_at(number, _("It is too long. Put one person on a line.")))
-    start = _header_line(lines)
-    if start and len(_cells(lines[start - 1])) > 1:
-        yield from _table(lines, start)
-        return
-    rows = [(n, cells) for n, line in enumerate(lines, 1) if n > start and (cells := _cells(line))]
-    for number, cells in rows:
-        if any(map(_is_meant_as_address, cells)):
-            yield from ((number, piece) for piece in _with_addresses(cells))
-        elif len(cells) == 1 or len(rows) == 1:
-            yield from ((number, (_unquoted(cell), "")) for cell in cells)
-        else:
-            advice = _("Is this one person or several? Put one name on a line, without commas.")
-            raise InputError(_at(number, advice))
-
-
-def _header_line(lines: list[str]) -> int:
-    """The number of the last line above the first address that reads as headings, or 0."""
-    known = unknown = 0
-    headings = {column_key(word) for word in f"{_WHOLE_NAME} {_GIVEN_NAME} {_FAMILY_NAME}".split()}
-    for number, line in enumerate(lines[:MAX_HEADER_LINE], 1):
-        cells = _cells(line)
-        if any(map(_is_meant_as_address, cells)):
-            return known or unknown
-        if any(column_key(cell) in headings or _MAIL_HEADING.search(cell) for cell in cells):
-            known = number
-        elif len(cells) > 1 and number < len(lines) and len(_cells(lines[number])) in (0, len(cells)):
-            unknown = number
-    return known
-
-
-def _table(lines: list[str], start: int) -> Iterator[tuple[int, Piece]]:
-    delimiter = max(DELIMITERS, key=lines[start - 1].count)
-    rest = (line + "\n" for line in lines[start - 1 :])
-    rows, number = [], start
-    for line in rest:
-        try:
-            cells, further = read_row(line, rest, delimiter)
-        except csv.Error:
-            raise InputError(_at(number, _("A double quote is not closed."))) from None
-        rows.append((number, {index: cell.strip() for index, cell in enumerate(cells) if cell.strip()}))
-        number += 1 + further
-    header = rows.pop(0)[1]
-
-    def column(words: str) -> int | None:
-        keys = [column_key(word) for word in words.split()]
-        return next((index for index, cell in header.items() if column_key(cell) in keys), None)
-
-    given, family, whole = column(_GIVEN_NAME), column(_FAMILY_NAME), column(_WHOLE_NAME)
-    names = [whole] if given is None and whole is not None else [given, whole if family is None else family]
-    with_at = {index for _number, row in rows for index, cell in row.items() if "@" in cell}
-    headed = {index for index, cell in header.items() if _MAIL_HEADING.search(cell)}
-    mail = min(with_at & headed or with_at or headed, default=-1)
-    if all(index is None for index in names):
-        worded = {index for _number, row in rows for index, cell in row.items() if _LETTER.search(cell)}
-        names = [min(worded - with_at - {mail}, default=None)]
-    for number, row in rows:
-        if not row or row == header:
-            continue
-        name = " ".join(row[index] for index in names if index in row and index != mail)
-        if "@" in name or (mail not in row and not name):  # its cells are not where the header says
-            yield from ((number, piece) for piece in _with_addresses(list(row.values())))
-        elif "@" in row.get(mail, ""):
-            inner = _with_addresses(_cells(row[mail]))
-            yield from ((number, (name or own, address)) for own, address in inner)
-        else:
-            yield number, (name, row.get(mail, ""))
-
-
-def _with_addresses(cells: list[str]) -> list[Piece]:
-    """One line's people. Loose text names the address beside it where that is plain."""
-    pieces = [piece for cell in cells for piece in _split_cell(cell)]
-    addresses = [address for _name, address in pieces if address]
-    if len(addresses) == 1:
-        return [(" ".join(name for name, _address in pieces if _LETTER.search(name)), addresses[0])]
-    for names, mails in ((pieces[::2], pieces[1::2]), (pieces[1::2], pieces[::2])):
-        if len(names) == len(addresses) and [address for _name, address in mails] == addresses:
-            return [(f"{a[0]} {b[0]}", b[1]) for a, b in zip(names, mails, strict=True)]
-    people: list[Piece] = []
-    for name, address in pieces:
-        if name and address and people and not people[-1][1]:  # Outlook writes Lee, Ann <ann@…>
-            name = f"{people.pop()[0]} {name}"
-        people.append((name, address))
-    return [(name, address or name) for name, address in people]
-
-
-def _split_cell(cell: str) -> Iterator[Piece]:
-    if not _is_meant_as_address(cell := _unquoted(cell)):
-        yield cell, ""
-    elif named := re.fullmatch(r"([^<>]*)<([^<>]*)>\.?", cell):
-        yield "" if "@" in named[1] else _unquoted(named[1]), named[2].strip()
-    elif cell.count("@") > 1 and len(words := re.split(r"(?<=>)(?=.)" if ">" in cell else r"\s+", cell)) > 1:
-        for word in words:
-            yield from _split_cell(word)
-    elif named := re.fullmatch(r"([^\s@]+@\S+) \(([^()]*)\)", cell):
-        yield named[2], named[1]
+def _rows(lines: list[str], unused: list[str]) -> Iterator[tuple[int, str, str]]:
+    """For each line below the headings: its number, what a name column holds, and its people as text."""
+    filled = [(number, line) for number, line in enumerate(lines, 1) if _split(line)]
+    above = list(takewhile(lambda row: "@" not in row[1], filled))
+    above = above[:1] if above == filled else above
+    known = [n for n, line in above if any(_HEADING.fullmatch(cell.strip('"')) for cell in _split(line))]
+    # "Lee, Ann" may be a person, and is refused below.
+    other = [n for n, line in above if len(_split(line)) > 1 and not re.search(r", |\.", line)]
+    start = max(known or other, default=0)
+    unused += [_at(n, _("“%s” was read as a heading.") % line[:80]) for n, line in above if n <= start]
+    if known and len(_split(lines[start - 1])) > 1:
+        yield from _table(lines, start, unused)
     else:
-        name, _space, address = " ".join(cell.split()).rpartition(" ")
-        is_plain = "@" not in name and not address.startswith("@") and not name.endswith(".")
-        yield (name.rstrip(" :-–"), address.strip("()[]")) if is_plain else ("", cell)
+        yield from ((number, "", line) for number, line in filled if number > start)
 
 
-def _checked(piece: Piece, need_address: bool) -> Contact:
-    name = " ".join(_CONTROL.sub("", unescape_formula(piece[0])).split())
-    address = re.sub(r"(?i)^mailto:|[\u200b-\u200f\u202a-\u202e\ufeff]|\.$", "", unescape_formula(piece[1]))
+def _table(lines: list[str], start: int, unused: list[str]) -> Iterator[tuple[int, str, str]]:
+    marks = max(DELIMITERS, key=lines[start - 1].count)
+    header = next(csv.reader([lines[start - 1]], delimiter=marks, skipinitialspace=True))
+    table = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=marks, skipinitialspace=True)
+    try:
+        rows = [(start + table.line_num, row) for row in table if row != header]
+    except csv.Error:
+        raise InputError(_("A double quote is not closed.")) from None
+    kinds = [(found := _HEADING.fullmatch(cell.strip())) and found.lastgroup for cell in header]
+    wanted = ("given", "family") if {"given", "family"} <= {*kinds} else ("given", "name", "family")
+    names = [kinds.index(kind) for kind in wanted if kind in kinds]
+    for number, row in rows:
+        cells = {n: cell.strip() for n, cell in enumerate(row) if cell.strip()}
+        with_at = [n for n in cells if "@" in cells[n]]
+        used = [n for n in with_at if kinds[n : n + 1] == ["mail"]][:1] or with_at
+        worded = [n for n in cells if n not in with_at and (n in names or any(map(str.isalpha, cells[n])))]
+        name = " ".join(cells[n] for n in names or worded[:1] if n in worded)
+        if used or name:
+            yield number, name, ";".join(cells[n] for n in used)
+        for n, cell in cells.items():
+            if n not in used and (n in with_at or "\n" in cell or not (used or name)):
+                unused.append(_at(number, _("“%s” was not taken for a person.") % cell))
+
+
+def _people(text: str, name: str) -> Iterator[Contact]:
+    addresses = {address.strip("'").rstrip(".").lower() for address in _ADDRESS.findall(text)}
+    if len(addresses) < 2:
+        yield _person(text, name, min(addresses, default=""))
+        return
+    splits = (_split(text, marks) for marks in (";\t|", ",", ">" if ">" in text else r"\s"))
+    parts = next((parts for parts in splits if len(parts) > 1), [""])
+    if not all("@" in part for part in parts):
+        raise InputError(_("It is not clear who has which address. Put one person on a line."))
+    yield from (person for part in parts for person in _people(part, name))
+
+
+def _person(text: str, name: str, address: str) -> Contact:
+    words = []
+    for cell in _split(text):
+        rest = re.sub(r'^["“(](.*)["”)]$', r"\1", _ADDRESS.sub("", cell).strip(" :-–"))
+        if _LOST_ITS_AT.search(rest) and ("<" in rest or "<" not in cell):  # ann.lee <ann@…> is a name
+            raise InputError(_("“%s” is not an email address.") % cell[:80])
+        words += [rest] if not address or any(map(str.isalpha, rest)) else []
+    if not (address or name) and len(words) > 1:
+        raise InputError(_("Is “%s” one person, several, or a title? Retype or delete it.") % text[:80])
+    name = " ".join(unescape_formula(name or " ".join(words)).split())
     if len(name) > LONGEST_NAME:
         raise InputError(_("A name can have up to %(most)d characters.") % {"most": LONGEST_NAME})
-    if not address:
-        if need_address:
-            raise InputError(_("“%(name)s” has no email address.") % {"name": name})
-        return Contact(name)
     try:
-        validate_email(address if len(address) <= LONGEST_ADDRESS else "")
+        if address or not name:
+            validate_email(address if len(address) <= LONGEST_ADDRESS else "")
     except ValidationError:
-        raise InputError(_("“%(text)s” is not an email address.") % {"text": address[:80]}) from None
-    return Contact(name, address.lower())
+        raise InputError(_("“%s” is not an email address.") % (address or text)[:80]) from None
+    return Contact(name, address)
 
 
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in _CELL.findall(_BULLET.sub("", line)) if _unquoted(cell)]
+def _split(text: str, marks: str = DELIMITERS) -> list[str]:
+    """The parts that are not blank. A mark in double quotes does not split."""
+    return [part.strip() for part in re.findall(rf'(?:"[^"]*"|[^{marks}])+', text) if part.strip(' "')]
 
 
-def _unquoted(cell: str) -> str:
-    cell = cell.strip()
-    if len(cell) > 1 and cell[0] + cell[-1] in ('""', "''", "“”"):
-        return cell[1:-1].replace('""', '"').strip()
-    return cell
-
-
-def _is_meant_as_address(cell: str) -> bool:
-    return "@" in cell or bool(_LOST_ITS_AT.search(_unquoted(cell)))
-
-
-def _at(number: int, fault: str) -> str:
-    return _("Line %(number)d: %(fault)s") % {"number": number, "fault": fault}
+def _at(number: int, words: str) -> str:
+    return _("Line %(number)d: %(words)s") % {"number": number, "words": words}
