@@ -4,13 +4,16 @@ import logging
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db import connection
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from survey.models import User
-from survey.services import accounts, throttle
+from recommender.progress import Progress
+from survey.models import Job, User
+from survey.services import accounts, jobs, throttle
+from survey.services.mail_server import MailServer
+
+KIND = "mail_password_reset"
 
 logger = logging.getLogger(__name__)
 _postman = ThreadPoolExecutor(1, "mail")
@@ -22,18 +25,28 @@ def request_link(email: str, client: throttle.Client) -> Future[None]:
     return _postman.submit(_send_links, email)
 
 
-def _send_links(email: str) -> None:
-    try:
-        for user in list(User.objects.filter(email__iexact=email, is_active=True, source=None)):
+def run_job(job: Job, progress: Progress) -> dict[str, int]:
+    with MailServer(1) as server:
+        if (user := job.owner) and user.is_active and user.email:
             facts = {
                 "name": user.username,
                 "link": accounts.set_password_link(user),
                 "site": settings.SITE_URL,
             }
             body = render_to_string("account/reset_email.txt", facts)
-            send_mail(_("Choose a new tagrec password"), body, None, [user.email])
-    except Exception as error:
-        # Only the kind of error: a mail server's answer may quote the message.
-        logger.error("A reset email was not sent (%s). Check TAGREC_EMAIL_URL.", type(error).__name__)
+            server.send(_("Choose a new tagrec password"), body, user.email)
+    return dict(server.outcomes)
+
+
+def _send_links(email: str) -> None:
+    """As jobs, so that admins see a failure and can retry it. Run here, so that no worker is needed."""
+    try:
+        for user in list(User.objects.filter(email__iexact=email, is_active=True, source=None)):
+            own = user.jobs.filter(kind=KIND)
+            own.filter(status=Job.Status.FAILED).delete()
+            jobs.run(Job.objects.create(kind=KIND, owner=user).pk)
+            own.filter(status=Job.Status.DONE).delete()
+    except Exception:
+        logger.exception("A reset email could not be queued.")
     finally:
         connection.close()

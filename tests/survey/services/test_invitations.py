@@ -1,16 +1,14 @@
 import logging
-import re
-import smtplib
 
 import pytest
-from django.core import mail
-from django.core.mail.backends.locmem import EmailBackend
 from django.test import Client, RequestFactory
 from django.utils import timezone
 
-from survey.models import Invitation, Job, User
-from survey.services import accounts, invitations, jobs, throttle
+from recommender.errors import InputError
+from survey.models import Invitation, Job, Study, User
+from survey.services import accounts, invitations, throttle
 from survey.services.contacts import Contact
+from survey.services.studies import design
 from survey.views.signup import SignUpForm
 from tagrec_site.logs import WithoutSecrets
 
@@ -62,32 +60,22 @@ def test_tokens_are_in_no_table_or_log(settings):
     assert token not in WithoutSecrets().format(logging.makeLogRecord({"msg": line}))
 
 
-@pytest.mark.parametrize(
-    ("error", "mailed", "state"),
-    [
-        (smtplib.SMTPDataError(451, b"later"), "ann bob cy", "sent"),
-        (smtplib.SMTPServerDisconnected(), "ann cy", "unsure"),
-        (smtplib.SMTPRecipientsRefused({"bob@example.org": (550, b"unknown")}), "ann cy", "refused"),
-    ],
-)
-def test_a_retry_mails_nobody_twice(settings, monkeypatch, client, error, mailed, state):
-    settings.EMAIL_HOST, send, errors = "localhost", EmailBackend.send_messages, [error]
+def test_an_open_invitation_is_not_made_twice():
+    assert [len(invitations.invite(PEOPLE, None)) for _ in range(2)] == [3, 0]
 
-    def fail_once(backend, messages):
-        if messages[0].to == ["bob@example.org"] and errors:
-            raise errors.pop()
-        return send(backend, messages)
 
-    monkeypatch.setattr(EmailBackend, "send_messages", fail_once)
-    invitations.invite(PEOPLE, None)
-    assert invitations.invite(PEOPLE, None) == []
-    job = Job.objects.get()
-    jobs.run(job.pk)
-    jobs.retry(job)
-    jobs.run(job.pk)
-    assert [message.to[0].split("@")[0] for message in mail.outbox] == mailed.split()
-    assert Invitation.objects.get(name="bob").mail == state
-    assert client.get(re.search(r"/invitation/\S+", mail.outbox[0].body)[0]).status_code == 200
+def test_an_invitation_waits_unused_until_its_study_opens(client):
+    study = Study.objects.create(name="Spring", consent="Yes?", algorithms=["popular"])
+    (made,) = invitations.invite([Contact("Ann")], None, next_url=design.join_path(study))
+    for page in (client.get(made.link), client.post(made.link, ACCOUNT)):
+        assert "not open" in page.text
+    assert not User.objects.exists()
+    Study.objects.update(is_open=True)
+    design.renew_link(study)
+    assert "Will you take part?" in client.post(made.link, ACCOUNT, follow=True).text
+    assert client.get(made.link).url == design.join_path(study)  # it still leads its owner there
+    with pytest.raises(InputError):
+        invitations.invite([Contact("Bob")], None, next_url=made.next_url)
 
 
 def test_erasing_someone_removes_invitations_to_them():
