@@ -1,7 +1,7 @@
 """Writing a data set in our own layout, which `read_dataset` reads back unchanged."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from recommender.dataset import Catalogue, Dataset
 from recommender.errors import InputError
 from recommender.output import replacing
 from recommender.progress import Progress, silent
+from recommender.readers import terms
 from recommender.sparse import cell_rows, row_columns
 from recommender.spreadsheet import escape_formula, join_cell
 
@@ -21,15 +22,21 @@ STEP = "Writing the data set"
 FILM_COLUMNS = ("movieId", "title", "year", "genres", "other_titles", "retired", "page_url", "image_url")
 
 
-def write_movielens(data: Dataset, folder: Path, progress: Progress = silent) -> None:
+def write_movielens(
+    data: Dataset, folder: Path, progress: Progress = silent, imported: Sequence[terms.Terms] = ()
+) -> None:
     """Into a new or empty folder. Ids must be numbers, and every tagging is written as a public one."""
-    writers = {  # movies.csv arrives last, and a folder without it is no data set
+    writers: dict[
+        str, Callable[[Dataset, Path], object]
+    ] = {  # movies.csv arrives last, and a folder without it is no data set
         "movies.csv": _films,
         "links.csv": _links,
         "keywords.csv": _keywords,
         "tags.csv": _taggings,
         "ratings.csv": _ratings,
     }
+    if imported:
+        writers[terms.FILE] = lambda data, path: path.write_text(terms.terms_file(imported), encoding="utf-8")
     with _filling(folder), ExitStack() as drafts:
         for done, (name, write) in enumerate(writers.items()):
             progress(STEP, done, len(writers))
@@ -66,7 +73,6 @@ def _filling(folder: Path) -> Iterator[None]:
 
 
 def _write(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-
     with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(header)

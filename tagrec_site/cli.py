@@ -1,5 +1,6 @@
 """The `tagrec` command, which manage.py also runs. It imports only what the chosen command needs."""
 
+import io
 import os
 import sys
 from argparse import ArgumentParser
@@ -17,6 +18,7 @@ COMMANDS = {
     "restore": "bring a backup back",
     "import_ratings": "bring one person's ratings from Letterboxd, IMDb, MovieLens or Trakt",
     "add_user": "create an account",
+    "password_link": "print a set-password link for an existing account",
     "token": "print a new API token",
     "fetch_posters": "fill missing posters from TMDB",
     "rebuild": "rebuild everyone's models and lists now",
@@ -32,6 +34,8 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as on standard error: a terminal may lack "é"
     try:
         _dispatch(sys.argv[1:])
         sys.stdout.flush()

@@ -1,19 +1,23 @@
 """Reading data sets from files."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from recommender.dataset import Dataset
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
-from recommender.readers import colons, imdb, imdb_lists, movielens, movielens_100k
+from recommender.readers import colons, imdb, imdb_lists, movielens, movielens_100k, terms
 from recommender.readers.folder import Folder
 from recommender.readers.hetrec import HetRec
 from recommender.readers.source import File, Source, open_source
 
 DEFAULT_FILMS = 10_000
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -21,13 +25,32 @@ class _Layout:
     signs: Sequence[str]  # any of these files shows the layout
     files: Sequence[str]
     read: Callable[[Folder], Dataset]
+    terms: str = ""  # of the data that is published in it
 
 
-def read_dataset(path: Path, progress: Progress = silent, *, films: int | None = None) -> Dataset:
+@dataclass(frozen=True)
+class Reading:
+    data: Dataset
+    skipped: list[str]  # a sentence for each column in which cells were left out
+    terms: list[terms.Terms]
+
+
+def read_dataset(
+    path: str | PathLike[str], progress: Progress = silent, *, films: int | None = None
+) -> Dataset:
     """The data set in a folder or zip. An InputError names the file, line and cause of any fault.
 
-    `films` is how many to take from IMDb's files. Other layouts are always read whole.
+    `films` is how many to take from IMDb's files. Other layouts are always read whole. Skipped cells are
+    logged as warnings.
     """
+    reading = read_with_notes(Path(path), progress, films=films)
+    for sentence in reading.skipped:
+        logger.warning(sentence)
+    return reading.data
+
+
+def read_with_notes(path: Path, progress: Progress = silent, *, films: int | None = None) -> Reading:
+    """Like `read_dataset`, with what was skipped and the data's terms."""
     if films is not None and films < 1:
         raise InputError(f"--films must be 1 or more, not {films}.")
     with open_source(path) as source:
@@ -37,7 +60,11 @@ def read_dataset(path: Path, progress: Progress = silent, *, films: int | None =
         folder = Folder(source, sign, layout.files, progress)
         dataset = layout.read(folder)
         folder.finish()
-        return dataset
+        found = terms.read_terms(source, sign, layout.terms)
+    # Of our exports, only those that hold imported data have terms.
+    if not found and not dataset.catalogue.retired:
+        found = [terms.Terms("", terms.UNKNOWN)]
+    return Reading(dataset, folder.skipped.sentences(), found)
 
 
 def _layouts(films: int) -> list[_Layout]:
@@ -46,15 +73,23 @@ def _layouts(films: int) -> list[_Layout]:
     return [
         # Its movies.dat and tags.dat have namesakes among the "::" files.
         _Layout(
-            [name for name in movies.files if name.startswith(("user_", "movie_"))], movies.files, movies.read
+            [name for name in movies.files if name.startswith(("user_", "movie_"))],
+            movies.files,
+            movies.read,
+            terms.HETREC,
         ),
         _Layout(["movies.csv"], list(movielens.COLUMNS), movielens.read_movielens),
-        _Layout(["artists.dat"], artists.files, artists.read),
-        _Layout(["bookmarks.dat"], bookmarks.files, bookmarks.read),
-        _Layout(["movies.dat"], list(colons.COLUMNS), colons.read_colons),
-        _Layout(["u.item"], movielens_100k.FILES, movielens_100k.read_100k),
-        _Layout(imdb.FILES[:2], imdb.FILES, partial(imdb.read_imdb, films=films)),
-        _Layout(imdb_lists.FILES[:2], imdb_lists.FILES, partial(imdb_lists.read_imdb_lists, films=films)),
+        _Layout(["artists.dat"], artists.files, artists.read, terms.HETREC),
+        _Layout(["bookmarks.dat"], bookmarks.files, bookmarks.read, terms.HETREC),
+        _Layout(["movies.dat"], list(colons.COLUMNS), colons.read_colons, terms.COLONS),
+        _Layout(["u.item"], movielens_100k.FILES, movielens_100k.read_100k, terms.MOVIELENS_100K),
+        _Layout(imdb.FILES[:2], imdb.FILES, partial(imdb.read_imdb, films=films), terms.IMDB),
+        _Layout(
+            imdb_lists.FILES[:2],
+            imdb_lists.FILES,
+            partial(imdb_lists.read_imdb_lists, films=films),
+            terms.IMDB,
+        ),
     ]
 
 

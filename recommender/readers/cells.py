@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from recommender.dataset import fold_tag
-from recommender.readers.table import BadCell
+from recommender.readers.table import BadCell, TooLong
 
 MAX_ID = 64
 MAX_TITLE = 500
@@ -132,7 +132,7 @@ def _optional_number(cell: str, kind: str) -> int:
 
 def _within(cell: str, limit: int) -> str:
     if len(cell) > limit:
-        raise BadCell(f"is too long: {len(cell):,} characters, and the limit is {limit:,}")
+        raise TooLong(f"is too long: {len(cell):,} characters, and the limit is {limit:,}")
     return cell
 
 

@@ -27,14 +27,16 @@ def read_colons(folder: Folder) -> Dataset:
 
     movies = table("movies.dat")
     films = ItemFile.of(movies)
-    described = zip(movies.values("title", _title), movies.values("genres", cells.genres), strict=True)
+    described = zip(
+        movies.values("title", _title), folder.skipped.values(movies, "genres", cells.genres), strict=True
+    )
     rows = [Item(title, year, genres) for (title, year), genres in described]
     # The ids decide the scale. The ratings cannot: a sample out of 10 may hold nothing above 5.
     if all(map(_IMDB_ID.fullmatch, movies["movieId"].text.values)):
         items, scale = _with_imdb_ids(movies, films, rows), cells.stars_from_ten
     else:
         items, scale = films.items(movies, rows), cells.stars
-    taggings = films.taggings(table("tags.dat")) if "tags.dat" in folder else None
+    taggings = films.taggings(table("tags.dat"), folder.skipped) if "tags.dat" in folder else None
     ratings = films.ratings(table("ratings.dat"), scale) if "ratings.dat" in folder else None
     return assemble(items, ratings, taggings, None)
 

@@ -26,6 +26,7 @@ class Header:
     end: int  # the offset of the first row
     delimiter: str
     keys: list[str]
+    names: Sequence[str] = ()  # as the file spells them
 
     def indices(self, file_name: str, columns: Sequence[str]) -> dict[str, int]:
         """Where each of these columns stands, if the file has it."""
@@ -60,20 +61,26 @@ def column_key(column: str) -> str:
     return re.sub(r"[\W_]", "", column.casefold()).removesuffix("s")
 
 
-def find_header(name: str, data: bytes, required: Sequence[str]) -> Header:
-    nearest, missing, end = 1, list(required), 0
+def possible_headers(data: bytes) -> Iterator[Header]:
+    """Each of the first lines, as each delimiter would split it."""
+    end = 0
     for line, raw in enumerate(islice(io.BytesIO(data[:_HEAD_BYTES]), MAX_HEADER_LINE), 1):
         end += len(raw)
         for delimiter in DELIMITERS:
             cells = next(csv.reader([raw.decode(errors="ignore")], delimiter=delimiter), [])
-            keys = [column_key(cell) for cell in cells]
-            lacking = [column for column in required if column_key(column) not in keys]
-            if not lacking:
-                if len(keys) > MAX_COLUMNS:
-                    raise fault(name, line, f"there are {len(keys):,} columns. The limit is {MAX_COLUMNS}")
-                return Header(line, end, delimiter, keys)
-            if len(lacking) < len(missing):
-                nearest, missing = line, lacking
+            yield Header(line, end, delimiter, [column_key(cell) for cell in cells], cells)
+
+
+def find_header(name: str, data: bytes, required: Sequence[str]) -> Header:
+    nearest, missing = 1, list(required)
+    for header in possible_headers(data):
+        if len(header.keys) > MAX_COLUMNS:
+            raise fault(name, header.line, f"there are more than {MAX_COLUMNS} columns, which is the limit")
+        lacking = [column for column in required if column_key(column) not in header.keys]
+        if not lacking:
+            return header
+        if len(lacking) < len(missing):
+            nearest, missing = header.line, lacking
     needed = f"It needs a header with the columns {', '.join(required)}"
     if not data.strip():
         raise InputError(f"{name} is empty. {needed}.")
@@ -119,11 +126,14 @@ def _evened(name: str, data: bytes, header: Header) -> bytes:
     evened.write(source.read(header.end))
     lines, output = (io.TextIOWrapper(stream, "utf-8", newline="\n") for stream in (source, evened))
     writer = csv.writer(output, delimiter=delimiter, lineterminator="\n")
-    number = header.line
+    number, blank = header.line, f"{delimiter} \n"
     for line in lines:
         number += 1
         if '"' not in line and line.count(delimiter) == width - 1:
             output.write(line)
+            continue
+        if not line.strip(blank):
+            output.write("\n")
             continue
         try:
             cells, further_lines = read_row(line, lines, delimiter)

@@ -1,10 +1,12 @@
 """The files of one data set, read with progress."""
 
 import gzip
+import io
 from collections.abc import Iterable, Iterator
 
 from recommender.errors import InputError
 from recommender.progress import Progress
+from recommender.readers.skipped import Skipped
 from recommender.readers.source import File, Source
 
 STEP = "Reading the data set"
@@ -22,6 +24,7 @@ class Folder:
             if file := source.find(name, beside=main):
                 self._files.setdefault(name.removesuffix(".gz"), file)
         self._source_name, self._main, self._progress = source.name, main, progress
+        self.skipped = Skipped()
         self._done, self._total = 0, sum(file.size for file in self._files.values())
 
     def __contains__(self, name: str) -> bool:
@@ -35,8 +38,13 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         self._progress(STEP, self._done, self._total)
-        self._done += self._files[name].size
-        return self._files[name].read()
+        file, whole = self._files[name], io.BytesIO()
+        self._done += file.size
+        for piece in file.pieces(MAX_LINE_BYTES):
+            if len(piece) == MAX_LINE_BYTES and b"\n" not in piece and b"\r" not in piece:
+                raise _long_line(file)
+            whole.write(piece)
+        return whole.getvalue()
 
     def blocks(self, name: str, step: str) -> Iterator[bytes]:
         """A file too large to hold, unpacked, in runs of whole lines."""
@@ -48,7 +56,7 @@ class Folder:
                 rest = stream.readline(MAX_LINE_BYTES)
                 unpacked += len(block) + len(rest)
                 if len(rest) == MAX_LINE_BYTES:
-                    raise InputError(f"{file.name} has a line of more than {MAX_LINE_BYTES:,} bytes.")
+                    raise _long_line(file)
                 if unpacked > MAX_STREAMED_BYTES:
                     raise InputError(f"{file.name} unpacks to more than {MAX_STREAMED_BYTES:,} bytes.")
                 yield block + rest
@@ -57,3 +65,9 @@ class Folder:
     def finish(self) -> None:
         if self._done:
             self._progress(STEP, self._total, self._total)
+
+
+def _long_line(file: File) -> InputError:
+    return InputError(
+        f"{file.name} has a line of more than {MAX_LINE_BYTES:,} bytes. Each row needs its own line."
+    )

@@ -14,7 +14,7 @@ from recommender.readers.folder import Folder
 from recommender.readers.ids import Ids
 from recommender.readers.movielens import read_films
 from recommender.readers.plain import read_headed
-from recommender.readers.rows import ItemFile
+from recommender.readers.rows import ItemFile, drop_empty_tags
 from recommender.readers.table import BadCell, Coded, Table
 from recommender.readers.times import DATE_PARTS, times_from_parts
 
@@ -64,7 +64,7 @@ class HetRec:
     def _describe(self, folder: Folder, listed: Table, items: ItemFile) -> dict[int, Item]:
         rows = zip(
             listed.values(self.title, _title),
-            listed.values("year", cells.year),
+            folder.skipped.values(listed, "year", cells.year),
             listed.values("url", _address),
             listed.values("pictureURL", _address),
             strict=True,
@@ -91,7 +91,9 @@ def _identify_films(folder: Folder, films: ItemFile, described: dict[int, Item])
     genres: dict[int, list[str]] = defaultdict(list)
     if table := _optional(folder, "movie_genres.dat", (films.key, "genre")):
         named = zip(
-            films.positions(table[films.key]).tolist(), table.values("genre", cells.genres), strict=True
+            films.positions(table[films.key]).tolist(),
+            folder.skipped.values(table, "genre", cells.genres),
+            strict=True,
         )
         for film, names in named:
             genres[film] += names
@@ -115,16 +117,12 @@ class _TagNames:
         key, value = ("tagID", "tagValue") if b"tagvalue" in data[:4096].lower() else ("id", "value")
         table = read_headed(name, data, (key, value))
         self._file = ItemFile(name, Ids(table[key].parse(cells.identifier).values))
-        self._names = self._file.by_item(table[key], table.values(value, cells.tag))
+        self._names = self._file.by_item(table[key], folder.skipped.values(table, value, cells.tag))
 
     def of(self, table: Table) -> Coded[str]:
         """Each row's tag, after dropping the rows whose tag is empty."""
         used, codes = np.unique(self._file.positions(table["tagID"]), return_inverse=True)
-        tags = Coded([self._names[position] for position in used.tolist()], codes)
-        if "" not in tags.values:
-            return tags
-        table.keep(tags.array(object) != "")
-        return self.of(table)
+        return drop_empty_tags(table, Coded([self._names[position] for position in used.tolist()], codes))
 
 
 def _table(folder: Folder, name: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Table:

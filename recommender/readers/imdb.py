@@ -12,6 +12,7 @@ from recommender.readers.assemble import Item, Items, assemble
 from recommender.readers.folder import Folder
 from recommender.readers.ids import Ids
 from recommender.readers.plain import stream_headed
+from recommender.readers.skipped import Skipped
 from recommender.readers.table import BadCell, Coded, Table
 from recommender.titles import imdb_code
 
@@ -31,7 +32,7 @@ def read_imdb(folder: Folder, films: int) -> Dataset:
             table.keep(table["isAdult"].parse(cells.count).array(np.int64) == 0)
         counts = votes[positions(rated, table["tconst"].parse(_number).array(np.int64))]
         table.keep(counts >= fewest)
-        for count, film in zip(counts[counts >= fewest].tolist(), _films(table), strict=True):
+        for count, film in zip(counts[counts >= fewest].tolist(), _films(table, folder.skipped), strict=True):
             best[film.imdb_id] = count, film
         if len(best) > films:
             if RATINGS not in folder:
@@ -76,11 +77,11 @@ def _number(cell: str) -> int:
     return number
 
 
-def _films(table: Table) -> Iterator[Item]:
+def _films(table: Table, skipped: Skipped) -> Iterator[Item]:
     return map(
         Item,
         table.values("primaryTitle", cells.title),
-        table.values("startYear", cells.year),
-        table.values("genres", lambda cell: () if cells.is_missing(cell) else cells.genres(cell)),
+        skipped.values(table, "startYear", cells.year),
+        skipped.values(table, "genres", lambda cell: () if cells.is_missing(cell) else cells.genres(cell)),
         table.values("tconst", _number),
     )

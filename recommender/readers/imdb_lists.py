@@ -90,7 +90,10 @@ def _values(
     places, film = {film: place for place, film in enumerate(chosen)}, None
     for film, value in _entries(folder, name, "Reading"):
         if film in places:
-            yield places[film], _parse(parser, value, name, film)
+            try:
+                yield places[film], _parse(parser, value, name, film)
+            except InputError as error:
+                folder.skipped.add(name, name.removesuffix("s.list"), str(error))
     if film is None:
         raise InputError(f"{folder.name(name)} lists no films. A line needs Title (Year), a tab and a value.")
 

@@ -28,8 +28,10 @@ def read_movielens(folder: Folder) -> Dataset:
     movies = _table(folder, "movies.csv")
     items = _films(folder, movies)
     films = ItemFile("movies.csv", items.ids, tag=_own_tag if _is_own(movies) else cells.tag)
-    keywords = films.keywords(_table(folder, "keywords.csv")) if "keywords.csv" in folder else None
-    taggings = films.taggings(_table(folder, "tags.csv")) if "tags.csv" in folder else None
+    keywords = (
+        films.keywords(_table(folder, "keywords.csv"), folder.skipped) if "keywords.csv" in folder else None
+    )
+    taggings = films.taggings(_table(folder, "tags.csv"), folder.skipped) if "tags.csv" in folder else None
     ratings = films.ratings(_table(folder, "ratings.csv")) if "ratings.csv" in folder else None
     data = assemble(items, ratings, taggings, keywords)
     if not _is_own(movies):
@@ -73,13 +75,13 @@ def read_films(folder: Folder) -> Items:
 
 
 def _films(folder: Folder, movies: Table) -> Items:
-    films, own = ItemFile.of(movies), _is_own(movies)
+    films, own, optional = ItemFile.of(movies), _is_own(movies), folder.skipped.values
     rows = zip(
         movies.values("title", _own_title if own else lambda cell: split_year(cells.title(cell))),
-        movies.values("year", cells.year),
-        movies.values("genres", _own_genres if own else cells.genres),
-        movies.values("page_url", cells.url),
-        movies.values("image_url", cells.url),
+        optional(movies, "year", cells.year),
+        optional(movies, "genres", _own_genres if own else cells.genres),
+        optional(movies, "page_url", cells.url),
+        optional(movies, "image_url", cells.url),
         strict=True,
     )
     described = [
@@ -89,7 +91,9 @@ def _films(folder: Folder, movies: Table) -> Items:
     items = films.items(movies, described)
     if "links.csv" in folder:
         links = _table(folder, "links.csv")
-        pairs = zip(links.values("imdbId", cells.imdb_id), links.values("tmdbId", cells.tmdb_id), strict=True)
+        pairs = zip(
+            optional(links, "imdbId", cells.imdb_id), optional(links, "tmdbId", cells.tmdb_id), strict=True
+        )
         for film, pair in films.by_item(links["movieId"], list(pairs)).items():
             items.imdb_ids[film], items.tmdb_ids[film] = pair
     return items

@@ -10,7 +10,8 @@ from recommender.errors import InputError
 from recommender.readers import cells
 from recommender.readers.assemble import Item, Items, KeywordRows, RatingRows, TaggingRows
 from recommender.readers.ids import Ids
-from recommender.readers.table import Column, Table
+from recommender.readers.skipped import Skipped
+from recommender.readers.table import Coded, Column, Table
 from recommender.readers.times import row_times
 
 Row = TypeVar("Row")
@@ -52,16 +53,21 @@ class ItemFile:
         users = table["userId"].parse(cells.identifier)
         return RatingRows(users, self.positions(table[self.key]), stars, row_times(table))
 
-    def keywords(self, table: Table) -> KeywordRows:
-        _drop_empty_tags(table)
-        return KeywordRows(self.positions(table[self.key]), table["tag"].parse(self.tag))
+    def keywords(self, table: Table, skipped: Skipped) -> KeywordRows:
+        tags = drop_empty_tags(table, skipped.parse(table["tag"], self.tag))
+        return KeywordRows(self.positions(table[self.key]), tags)
 
-    def taggings(self, table: Table) -> TaggingRows:
-        _drop_empty_tags(table)
+    def taggings(self, table: Table, skipped: Skipped) -> TaggingRows:
+        tags = drop_empty_tags(table, skipped.parse(table["tag"], self.tag))
         users, items = table["userId"].parse(cells.identifier), self.positions(table[self.key])
-        return TaggingRows(users, items, table["tag"].parse(self.tag), row_times(table))
+        return TaggingRows(users, items, tags, row_times(table))
 
 
-def _drop_empty_tags(table: Table) -> None:
-    if "" in table["tag"].text.values:
-        table.keep(table["tag"].parse(bool).array(bool))
+def drop_empty_tags(table: Table, tags: Coded[str]) -> Coded[str]:
+    """Drop the table's rows that have no tag, and return the tags of the others."""
+    if "" not in tags.values:
+        return tags
+    filled = Coded([bool(tag) for tag in tags.values], tags.codes).array(bool)
+    table.keep(filled)
+    used, codes = np.unique(tags.codes[filled], return_inverse=True)
+    return Coded([tags.values[code] for code in used.tolist()], codes)

@@ -33,10 +33,14 @@ class File:
         return self.path.name
 
     def read(self, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+        return b"".join(self.pieces(max_bytes, max_bytes))
+
+    def pieces(self, length: int, max_bytes: int = MAX_FILE_BYTES) -> Iterator[bytes]:
         if self.size > max_bytes:
             raise InputError(f"{self.name} is {self.size:,} bytes. The limit is {max_bytes:,}.")
         with self.reading() as stream:
-            return stream.read(self.size)  # no further, whatever a zip really holds
+            for start in range(0, self.size, length):  # no further, whatever a zip really holds
+                yield stream.read(min(length, self.size - start))
 
     @contextmanager
     def reading(self) -> Iterator[IO[bytes]]:

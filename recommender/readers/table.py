@@ -23,6 +23,10 @@ class BadCell(ValueError):
     """Raised by a cell's parser with the rest of a sentence: "is not a number"."""
 
 
+class TooLong(BadCell):
+    """The right kind of value, but past its limit."""
+
+
 def fault(name: str, line: int, cause: str) -> InputError:
     return InputError(f"{name}, line {line}: {cause}.")
 

@@ -101,13 +101,20 @@ def test_a_file_of_several_blocks_keeps_its_values_and_line_numbers(read):
         ("movies", "movieId,title,page_url\n1,A,javascript:x\n", "line 2: page_url .* starts with http"),
         ("movies", "movieId,title\n", "lists no films"),
         ("movies", "", "is empty"),
-        ("keywords", "movieId,tag\n2," + "a" * 201, "line 2: tag .* the limit is 200"),
+        pytest.param("movies", "a" * 3_000_000, "has a line of more than 1,048,576 bytes", id="one line"),
+        pytest.param("ratings", RATINGS + "," * 3_000_000, "has a line of more than", id="one row"),
+        pytest.param("movies", "," * 900_000, "line 1: there are more than 200 columns", id="commas"),
+        ("movies", "movieId,title,genres\n,\n,,,,\n", "lists no films"),
         ("links", "movieId,imdbId\n2,nm12\n", "line 2: imdbId 'nm12' is not an IMDb id"),
     ],
 )
 def test_a_fault_is_named_with_its_file_and_line(read, name, content, message):
     with pytest.raises(InputError, match=f"^{name}.csv,? {message}"):
         read(**{name: content})
+
+
+def test_a_path_may_be_text(read, tmp_path):
+    assert read().catalogue.titles == read_dataset(str(tmp_path)).catalogue.titles
 
 
 def test_reading_imports_neither_pandas_nor_django(read, tmp_path):
