@@ -6,7 +6,7 @@ id first" in a tie is "the lower position first".
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -77,11 +77,6 @@ class Dataset:
         return binary(self.catalogue.genres + self.catalogue.keywords + from_people)
 
     @cached_property
-    def public_tags(self) -> np.ndarray:
-        """A mask of the tags that some item carries."""
-        return np.bincount(self.item_tags.indices, minlength=len(self.catalogue.tags)) > 0
-
-    @cached_property
     def biases(self) -> Biases:
         return learn_biases(self.profiles)
 
@@ -103,10 +98,11 @@ class Dataset:
         tagged = positions(catalogue.ids, [item for item, _ in pairs])
         tags = np.array([catalogue.tag_positions.get(tag, -1) for _, tag in pairs], np.int32)
         blank = np.zeros(len(pairs), np.int32)
-        own = Taggings(blank, tagged, tags, blank.astype(bool), blank.astype(np.int64))
+        own = Taggings(blank, tagged, tags, np.ones(len(pairs), bool), blank.astype(np.int64))
 
         row = np.array([NOT_IN_TRAINING]) if user is None else positions(self.user_ids, [user])
-        return Profiles(matrix, times, own.where((tagged >= 0) & (tags >= 0)), row)
+        own = own.where((tagged >= 0) & (tags >= 0))
+        return replace(self.profiles, ratings=matrix, times=times, taggings=own, training_rows=row)
 
     @classmethod
     def from_records(

@@ -86,6 +86,14 @@ def enriching(
     return passed
 
 
+def count_films(item_tags: csr_array, patterns: Sequence[Pattern]) -> list[int]:
+    """How many of all the films carry every tag of each pattern."""
+    tags = sorted({tag for pattern in patterns for tag in pattern.tags})
+    found = _covers(item_tags[:, tags], np.arange(item_tags.shape[0]), 1)
+    covers = {tag: found.get(column, 0) for column, tag in enumerate(tags)}
+    return [reduce(and_, (covers[tag] for tag in pattern.tags)).bit_count() for pattern in patterns]
+
+
 def _covers(item_tags: csr_array, items: np.ndarray, least: int) -> dict[int, int]:
     """Each frequent tag's cover: a number whose bit i says that `items[i]` carries the tag."""
     carried = item_tags[np.asarray(items, np.intp)]

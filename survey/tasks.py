@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from survey.models import SiteState, User
-from survey.services import changes, jobs, refresh, snapshots, taste, tmdb
+from survey.services import changes, housekeeping, jobs, refresh, snapshots, taste, tmdb
 from survey.services.importing import uploads
 
 RATERS_QUEUE, BULK_QUEUE, JOBS_QUEUE = "raters", "bulk", "jobs"
@@ -56,13 +56,14 @@ def sweep() -> None:
     SiteState.change(worker_seen_at=timezone.now())
     tmdb.renew_or_expire()
     uploads.expire()
+    housekeeping.tidy()
     for job_id in jobs.unattended():
         send(run_job, job_id)
     missed = User.objects.filter(source=None, built_version__lt=F("version")).order_by("-last_active")
     for user_id in missed.values_list("pk", flat=True)[:SWEPT_RATERS]:
         send(refresh_rater, user_id)
     state = SiteState.load()
-    if snapshots.is_due(state):
+    if snapshots.is_due(state) and not snapshots.next_attempt(state):
         send(rebuild_snapshot)
     elif state.refresh_seen_at is None or timezone.now() - state.refresh_seen_at > SHARD_PATIENCE:
         _fan_out(state)

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.config import Config, parameter
-from recommender.neighbours import neighbourhood, rater_directions, rating_cosine
+from recommender.neighbours import neighbour_sums, rater_directions, rating_cosine
 from recommender.profiles import Profiles
 
 
@@ -29,10 +29,7 @@ class UserBased(Algorithm):
         """A new people × training-users array."""
 
     def score(self, profiles: Profiles) -> np.ndarray:
-        nearest = neighbourhood(self.similarity(profiles), profiles, self.config.neighbours)
-        used, columns = np.unique(nearest.indices, return_inverse=True)
-        weights = csr_array((nearest.data, columns, nearest.indptr), shape=(len(profiles), len(used)))
-        return (weights @ self.choices[used]).toarray()
+        return neighbour_sums(self.similarity(profiles), profiles, self.config.neighbours, self.choices)
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
         return [[Part(Source.SIMILAR_RATERS, score)] for score in self.score(profile)[0, items].tolist()]

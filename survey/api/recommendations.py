@@ -26,6 +26,9 @@ class ReasonSerializer(serializers.Serializer):
     text = serializers.CharField()
     tag = serializers.CharField(allow_null=True)
     item = serializers.IntegerField(allow_null=True)
+    contrary = serializers.BooleanField(
+        help_text="A tag that counts for the film, yet is only on your lower-rated."
+    )
 
 
 class RecommendationSerializer(serializers.Serializer):
@@ -96,5 +99,5 @@ class PredictionDetail(Endpoint):
 
     def get(self, request: Request, pk: int) -> Response:
         """The stars that you would give a film, and what speaks for and against it."""
-        prediction = film_insights.predict(self.rater, get_object_or_404(Item, pk=pk))
+        prediction = film_insights.predict(self.rater, get_object_or_404(Item.objects.known_as(pk)))
         return Response(PredictionSerializer(prediction).data)

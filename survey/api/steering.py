@@ -87,10 +87,10 @@ class DismissalDetail(Endpoint):
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
         """Keep a film out of your lists."""
-        dismissal = steering.dismiss(self.rater, get_object_or_404(Item, pk=item_id))
+        dismissal = steering.dismiss(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
         return Response(DismissalSerializer(dismissal).data)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Let a film back into your lists."""
-        steering.restore(self.rater, get_object_or_404(Item, pk=item_id))
+        steering.restore(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
         return Response(status=204)

@@ -17,6 +17,7 @@ class TagSerializer(serializers.Serializer):
 
 class TagQuery(serializers.Serializer):
     q = serializers.CharField(default="", allow_blank=True, max_length=500)
+    steerable = serializers.BooleanField(default=False, help_text="Only tags that steering accepts.")
 
 
 class TaggingSerializer(serializers.Serializer):
@@ -38,7 +39,8 @@ class TagList(ListAPIView, Endpoint):
     serializer_class = TagSerializer
 
     def get_queryset(self) -> QuerySet[Tag]:
-        return tags.suggestions(self.rater, self.query(TagQuery)["q"])
+        asked = self.query(TagQuery)
+        return tags.suggestions(self.rater, asked["q"], steerable=asked["steerable"])
 
 
 class TaggingList(ListAPIView, Endpoint):
@@ -56,7 +58,9 @@ class TaggingList(ListAPIView, Endpoint):
     def post(self, request: Request) -> Response:
         """Put a tag on a film. Repeating it changes nothing and answers 200."""
         given = self.body(TaggingSerializer)
-        tagging, is_new = tags.add(self.rater, get_object_or_404(Item, pk=given["item_id"]), given["tag"])
+        tagging, is_new = tags.add(
+            self.rater, get_object_or_404(Item.objects.known_as(given["item_id"])), given["tag"]
+        )
         return Response(TaggingSerializer(tagging).data, status=201 if is_new else 200)
 
 

@@ -8,6 +8,7 @@ from survey.models.posters import Poster
 from survey.models.rating_imports import ImportRow, RatingImport
 from survey.models.ratings import Rating, Tagging
 from survey.models.results import StoredList, StoredModel, StoredPatterns
+from survey.models.revocations import Revocation
 from survey.models.spellings import GenreAlias, TagAlias
 from survey.models.state import SiteState
 from survey.models.steering import Dismissal, SteeredTag, Steering
@@ -34,6 +35,7 @@ __all__ = [
     "RaterSource",
     "Rating",
     "RatingImport",
+    "Revocation",
     "SiteState",
     "SteeredTag",
     "Steering",

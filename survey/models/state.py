@@ -17,6 +17,11 @@ class SiteState(models.Model):
     snapshot_at = models.DateTimeField(null=True)
     snapshot_seconds = models.FloatField(default=0)
 
+    # Counted as each build begins, since one that the system kills cannot record its own failure.
+    build_attempts = models.PositiveIntegerField(default=0, db_default=0)  # since the last success
+    build_tried_at = models.DateTimeField(null=True)
+    build_error = models.TextField(blank=True, db_default="")
+
     refresh_seen_at = models.DateTimeField(null=True)  # when shards were last queued, or one finished
     worker_seen_at = models.DateTimeField(null=True)
 

@@ -1,6 +1,10 @@
 """Removing people from everything that was recorded about them or computed from them."""
 
+import sqlite3
+import time
 from collections.abc import Collection
+from contextlib import closing
+from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth import SESSION_KEY
@@ -8,8 +12,9 @@ from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import connection, transaction
 from django.db.models import Exists, F, Model, OuterRef, QuerySet
-from django.db.models.functions import Greatest, Lower
+from django.db.models.functions import Greatest
 
+from recommender.progress import Progress
 from survey.models import (
     Invitation,
     Job,
@@ -22,27 +27,34 @@ from survey.models import (
     Tagging,
     User,
 )
-from survey.services import bulk, changes, snapshots, tags
+from survey.services import bulk, changes, jobs, repeats, revocations, snapshots, tags
 from survey.services.locks import exclusive
 from survey.services.snapshot_files import remove_all_but
+
+LOG_TRIES = 300
 
 
 @transaction.atomic
 def erase(users: QuerySet[User]) -> None:
-    """Delete them now. Once that commits, and before returning, replace what was computed from them."""
+    """Delete them now. Lists mask them at once, and a job replaces what was computed from them."""
     _on_sqlite("PRAGMA secure_delete=ON")  # the usual FAST leaves whole freed pages readable
+    list(users.select_for_update(of=["self"]).order_by("pk").values_list("pk"))  # waits for their own writes
+    revocations.accounts_erased(users)
     ids = {str(pk) for pk in users.values_list("pk", flat=True)}
     _forget_tags(Tagging.objects.filter(user__in=users, user__source=None))
     _forget_admin_history(User, ids)
     theirs = [row.pk for row in Session.objects.iterator() if row.get_decoded().get(SESSION_KEY) in ids]
     for turn in bulk.turns(len(theirs), bulk.IN_VALUES):
         Session.objects.filter(pk__in=theirs[turn]).delete()
-    addresses = users.exclude(email="").values(address=Lower("email"))
+    # Not the account's own address, which is whatever they typed and may be someone else's.
+    addresses = Invitation.objects.filter(user__in=users).exclude(email="").values("email")
     Invitation.objects.filter(user=None, email__in=addresses).delete()
     users.delete()
     Job.objects.filter(kind="export_data").delete()  # the stored zip holds their ratings
-    changes.catalogue_changed(at_once=False)
-    transaction.on_commit(_replace_what_was_computed, robust=True)
+    transaction.on_commit(repeats.forget_all, robust=True)  # a remembered admin page may name them
+    changes.catalogue_changed()
+    jobs.start("finish_erasure", None)
+    transaction.on_commit(lambda: _on_sqlite("PRAGMA secure_delete=FAST"), robust=True)
 
 
 def _forget_tags(taggings: QuerySet[Tagging]) -> None:
@@ -64,8 +76,8 @@ def _forget_admin_history(model: type[Model], ids: Collection[str]) -> None:
         entries.filter(object_id__in=listed[turn]).delete()
 
 
-def _replace_what_was_computed() -> None:
-    """Needs no worker. Other people keep the old snapshot, with the leavers masked, while it builds."""
+def run_job(job: Job, progress: Progress) -> dict[str, Any]:
+    """Replace the snapshot, and remove every stored result that is older than the new one."""
     state = SiteState.load()
     needed = state.catalogue_changes
     try:
@@ -76,10 +88,25 @@ def _replace_what_was_computed() -> None:
             state.refresh_from_db()
             is_clean = state.snapshot_catalogue_changes >= needed
             remove_all_but(state.snapshot_folder if is_clean else "")
+            _on_sqlite("PRAGMA secure_delete=ON")
             _drop_results_before(state.snapshot if is_clean else state.snapshot + 1)
-        _on_sqlite("PRAGMA secure_delete=FAST")
-        if not connection.in_atomic_block:
-            _on_sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
+            _on_sqlite("PRAGMA secure_delete=FAST")
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            _empty_sqlite_log()
+    return {}
+
+
+def _empty_sqlite_log() -> None:
+    """It still holds their rows. Emptying it blocks writers while it waits for readers, so it never waits."""
+    with (
+        exclusive("backup"),
+        closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0)) as database,
+    ):
+        for _ in range(LOG_TRIES):
+            is_busy, *_pages = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not is_busy:
+                return
+            time.sleep(0.1)
 
 
 @transaction.atomic

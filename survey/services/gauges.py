@@ -21,6 +21,7 @@ def collect() -> Iterator[GaugeMetricFamily]:
         ("stale_users", "People whose stored results are old.", refresh.stale_users(state).count()),
         ("snapshot_ratings", "Ratings in the snapshot.", ratings),
         ("snapshot_changes_behind", "Changes that it lacks.", state.changes - state.snapshot_changes),
+        ("snapshot_failing", "1 while builds fail.", int(bool(state.build_error))),
         ("snapshot_build_seconds", "How long it took to build.", state.snapshot_seconds),
         (
             "snapshot_timestamp_seconds",

@@ -23,6 +23,7 @@ from survey.services.locks import exclusive
 # Kind -> function(job, progress) returning the result as JSON. Each must be safe to run again after a crash.
 HANDLERS: dict[str, str] = {
     "import_ratings": "survey.services.rating_imports.reading.run_job",
+    "finish_erasure": "survey.services.erasure.run_job",
     "export_data": "survey.services.data_export.run_job",
     "rebuild": "survey.services.site_jobs.rebuild",
     "choose_algorithm": "survey.services.site_jobs.choose_algorithm",

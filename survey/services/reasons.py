@@ -17,7 +17,7 @@ LIKED_FROM, DISLIKED_TO = 3.5, 2.5  # stars: either side of "Fair", whatever the
 REST = "other"
 GENERAL_WORDS = {
     Source.OWN_TAG: gettext_lazy("Your tags"),
-    Source.LEARNED_TAG: gettext_lazy("Tags that other people keep private"),
+    Source.LEARNED_TAG: gettext_lazy("Tags from raters like you"),
     Source.OTHER_RATINGS: gettext_lazy("The rest of your ratings, together"),
     Source.SIMILAR_RATERS: gettext_lazy("What raters like you chose"),
     Source.POPULARITY: gettext_lazy("How popular it is, or is likely to be"),
@@ -38,6 +38,7 @@ class Reason:
     tag: str | None = None
     item: int | None = None
     liked: str | None = None  # the item's title, if the person liked it
+    contrary: bool = False  # a tag that counts for the film, though it is only on their lower-rated films
 
 
 class Narrator:
@@ -45,8 +46,6 @@ class Narrator:
 
     def __init__(self, data: Dataset, profile: Profiles) -> None:
         self.catalogue = data.catalogue
-        self.nameable = data.public_tags.copy()
-        self.nameable[profile.taggings.tags] = True
         self.own_words = Counter(profile.taggings.tags.tolist())
         self.stars = dict(zip(profile.ratings.indices.tolist(), profile.ratings.data.tolist(), strict=True))
         self.liked, self.disliked = (
@@ -55,7 +54,7 @@ class Narrator:
 
     def reasons(self, parts: list[Part], score: float) -> list[Reason]:
         """The largest parts by name, those in favour first, and the rest as one. They add up to the score."""
-        particular = [part for part in self._discreet(parts) if part.value and part.source != Source.BASELINE]
+        particular = [part for part in parts if part.value and part.source != Source.BASELINE]
         particular.sort(key=lambda part: (part.source not in ALWAYS_NAMED, -abs(part.value)))
         named, rest = sorted(particular[:NAMED_PARTS], key=lambda part: -part.value), particular[NAMED_PARTS:]
         reasons = [self._reason(part) for part in named]
@@ -70,19 +69,22 @@ class Narrator:
             reasons[-1] = replace(reasons[-1], value=reasons[-1].value + gap)
         return reasons
 
-    def _discreet(self, parts: list[Part]) -> list[Part]:
-        """Other people's private tags become one nameless part, whichever algorithm gave them."""
-        shown = [part for part in parts if part.tag is None or self.nameable[part.tag]]
-        private = sum(part.value for part in parts if part.tag is not None and not self.nameable[part.tag])
-        return [*shown, Part(Source.LEARNED_TAG, private)]
-
     def _reason(self, part: Part) -> Reason:
+        if part.tag is not None and not self.catalogue.tags[part.tag]:
+            part = Part(Source.OWN_TAG, part.value)  # their private words, which the models know by no name
         tag = None if part.tag is None else self.catalogue.tags[part.tag]
         item = None if part.item is None else int(self.catalogue.ids[part.item])
         liked = None
         if part.item is not None and self.stars.get(part.item, 0) >= LIKED_FROM:
             liked = self.catalogue.titles[part.item]
-        return Reason(part.source.value, part.value, self._text(part), tag, item, liked)
+        return Reason(
+            part.source.value, part.value, self._text(part), tag, item, liked, self._is_contrary(part)
+        )
+
+    def _is_contrary(self, part: Part) -> bool:
+        if part.source != Source.OWN_TAG or part.tag is None or part.value < 0:
+            return False
+        return bool(self.disliked[part.tag] and not self.liked[part.tag])
 
     def _own_film(self, film: int, value: float) -> str:
         """A rating can count against its own direction, and then the words say so."""
@@ -117,8 +119,12 @@ class Narrator:
         # Not "liked": someone who gives only fours and fives has fours below their average.
         if liked and disliked:
             text = _("“%(tag)s” is on %(liked)d of your higher-rated films and %(disliked)d of your lower")
+        elif liked and value < 0:
+            text = _("“%(tag)s” is on %(liked)d of your higher-rated films, yet counts against this one")
         elif liked:
             text = _("“%(tag)s” is on %(liked)d of your higher-rated films")
+        elif disliked and value > 0:
+            text = _("“%(tag)s” is on %(disliked)d of your lower-rated films, yet counts for this one")
         elif disliked:
             text = _("“%(tag)s” is on %(disliked)d of your lower-rated films")
         elif used:
@@ -126,5 +132,5 @@ class Narrator:
         elif value < 0:
             text = _("“%(tag)s” is on none of the films you rated")
         else:
-            text = _("“%(tag)s” goes with your tags")
+            text = _("“%(tag)s” goes with the tags of your films")
         return text % {"tag": self.catalogue.tags[tag], "liked": liked, "disliked": disliked, "used": used}

@@ -24,7 +24,7 @@ class Scene:
     snapshot: Snapshot
     profiles: Profiles
     available: np.ndarray  # a mask of the snapshot's films that may still be recommended
-    uncounted: Taggings  # with a hidden or brand-new tag: no model sees them, but their films are known
+    uncounted: Taggings  # with a hidden tag: no model sees them, but their films are known
     user_ids: Sequence[int]
 
     @cached_property
@@ -70,7 +70,7 @@ def scene(state: SiteState, user_ids: Sequence[int]) -> Scene:
         profiles, _, uncounted = site_data.read_people(snapshot.data, user_ids)
     available, departed = _survivors(snapshot, state.catalogue_changes)
     return Scene(
-        snapshot, replace(profiles, departed=departed, now=snapshot.time), available, uncounted, user_ids
+        snapshot, replace(profiles, departed=departed, now=snapshot.day), available, uncounted, user_ids
     )
 
 
@@ -93,8 +93,10 @@ def _steerer(snapshot: Snapshot) -> Steerer:
 
 @lru_cache(maxsize=1)
 def _survivors(snapshot: Snapshot, catalogue_changes: int) -> tuple[np.ndarray, np.ndarray]:
-    """Which films are still listed, and the rows of people who have gone, as of that catalogue change."""
+    """Which films are still listed, and the rows of people who have gone or who have stopped sharing."""
     (items,) = bulk.read_columns(Item.objects.filter(retired=False).order_by("pk"), id=np.int64)
     (users,) = bulk.read_columns(User.objects.order_by("pk"), id=np.int64)
-    available = positions(items, snapshot.data.catalogue.ids) >= 0
-    return available, np.flatnonzero(positions(users, snapshot.data.user_ids) < 0)
+    data = snapshot.data
+    stays = positions(site_data.public_raters(), data.user_ids) >= 0
+    stays[data.profiles.private] = positions(users, data.user_ids[data.profiles.private]) >= 0
+    return positions(items, data.catalogue.ids) >= 0, np.flatnonzero(~stays)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from django.db.models import QuerySet, Value
+from django.db.models import Q, QuerySet, Value
 from scipy.sparse import csr_array
 
+from recommender import privacy
 from recommender.dataset import Catalogue, Dataset, positions
 from recommender.profiles import Profiles, Taggings, rating_matrix
 from recommender.sparse import incidence
@@ -22,18 +23,36 @@ def read_site() -> Dataset:
     (user_ids,) = read_columns(User.objects.order_by("pk"), id=ID)
     catalogue = _read_catalogue()
     profiles, _, _ = _read_profiles(catalogue, user_ids, Rating.objects.all(), Tagging.objects.all())
-    implicit = profiles.ratings.nnz > 0 and not Rating.objects.exists()
-    return Dataset(catalogue, user_ids, profiles, implicit)
+    return _with_kind(Dataset(catalogue, user_ids, profiles))
+
+
+def training_data(everything: Dataset) -> Dataset:
+    """What the site's models are fitted on. This is the one place that decides what reaches other members."""
+    return _with_kind(privacy.visible(everything, positions(public_raters(), everything.user_ids) < 0))
+
+
+def public_raters() -> np.ndarray:
+    """The ascending ids of imported raters and of members who share their ratings."""
+    public = User.objects.filter(Q(shares_ratings=True) | Q(source__isnull=False))
+    return read_columns(public.order_by("pk"), id=ID)[0]
 
 
 def read_people(data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, bool, Taggings]:
     """These people (ids ascending) as they are now, whether `data` has every film that they rated, and
-    the taggings left out because their tag is hidden or newer than `data`.
+    the taggings left out because their tag is hidden. Their words that `data` lacks become OWN_WORD.
     """
     ids = np.array(user_ids, ID)
     ratings, taggings = Rating.objects.filter(user__in=user_ids), Tagging.objects.filter(user__in=user_ids)
     profiles, complete, uncounted = _read_profiles(data.catalogue, ids, ratings, taggings)
-    return replace(profiles, training_rows=positions(data.user_ids, ids)), complete, uncounted
+    profiles = replace(profiles, training_rows=positions(data.user_ids, ids), private=data.profiles.private)
+    return profiles, complete, uncounted
+
+
+def _with_kind(data: Dataset) -> Dataset:
+    """Marked as implicit if all its ratings stand for the taggings of data sets that had none."""
+    (taggers,) = read_columns(User.objects.filter(source__implicit=True), id=ID)
+    raters = data.user_ids[data.profiles.counts > 0]
+    return replace(data, implicit=len(raters) > 0 and bool(np.isin(raters, taggers).all()))
 
 
 def _read_catalogue() -> Catalogue:
@@ -75,7 +94,9 @@ def _names(tags: QuerySet[Tag]) -> dict[int, str]:
 
 def _tag_columns(ids: np.ndarray, names: dict[int, str], tag_positions: dict[str, int]) -> np.ndarray:
     distinct, repeats = np.unique(ids, return_inverse=True)
-    return np.array([tag_positions.get(names.get(pk, ""), -1) for pk in distinct.tolist()], np.int32)[repeats]
+    return np.array(
+        [tag_positions.get(names[pk], -1) if pk in names else -1 for pk in distinct.tolist()], np.int32
+    )[repeats]
 
 
 def _read_profiles(
@@ -103,10 +124,13 @@ def _read_taggings(catalogue: Catalogue, user_ids: np.ndarray, rows: QuerySet[Ta
         rows.annotate(public=is_public()), user_id=ID, item_id=ID, tag_id=ID, public=bool, timestamp=ID
     )
     names = _names(Tag.objects.filter(pk__in=rows.values("tag")))
+    columns = catalogue.tag_positions
+    if "" in columns:  # training data, which holds no private word
+        columns = {name: columns.get(name, privacy.OWN_WORD) for name in names.values()}
     found = Taggings(
         positions(user_ids, users),
         positions(catalogue.ids, items),
-        _tag_columns(tags, names, catalogue.tag_positions),
+        _tag_columns(tags, names, columns),
         public,
         times,
     )

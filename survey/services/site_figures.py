@@ -1,32 +1,25 @@
-"""The dashboard's figures: from the snapshot's arrays, once for each snapshot."""
+"""The dashboard's figures. They count private ratings too, so each build works them out from all the data."""
 
-from dataclasses import dataclass
-from datetime import date
+import time
+from typing import TypedDict
 
 import numpy as np
 
 from recommender.dataset import Dataset
-from survey.models import SiteState
-from survey.services import snapshots
-from survey.services.memo import Memo
 
 MOST_PERIODS, FEWEST_PERIODS = 60, 14
 WELL_RATED = 5
 DAY = 86_400
 UNITS = {"day": "D", "month": "M", "year": "Y"}
 
-_figures: Memo["Figures"] = Memo(1)
 
-
-@dataclass(frozen=True)
-class History:
+class History(TypedDict):
     unit: str  # one of UNITS
-    periods: list[tuple[date, int]]  # each one's first day (UTC) and its ratings
+    periods: list[tuple[str, int]]  # each one's first day (ISO, in UTC) and its ratings
     left_out: int  # undated, or before the first period
 
 
-@dataclass(frozen=True)
-class Figures:
+class Figures(TypedDict):
     raters: int
     recent_raters: int  # in the 30 days before the snapshot
     ratings: int
@@ -39,18 +32,10 @@ class Figures:
     history: History
 
 
-def figures(state: SiteState) -> Figures | None:
-    """None until there is a snapshot. This never builds one."""
-    snapshot = snapshots.published(state)
-    if snapshot is None:
-        return None
-    return _figures.get(snapshot.folder, lambda: _count(snapshot.data, snapshot.time))
-
-
-def _count(data: Dataset, now: int) -> Figures:
+def count(data: Dataset) -> Figures:
     profiles, item_tags = data.profiles, data.item_tags
     per_film = np.bincount(profiles.ratings.indices)
-    recent = np.flatnonzero(profiles.times > now - 30 * DAY)
+    recent = np.flatnonzero(profiles.times > time.time() - 30 * DAY)
     return Figures(
         raters=int(np.count_nonzero(profiles.counts)),
         recent_raters=int(np.count_nonzero(np.diff(np.searchsorted(recent, profiles.ratings.indptr)))),
@@ -70,7 +55,7 @@ def history(times: np.ndarray) -> History:
     per_day = np.bincount(times[times > 0] // DAY)
     days = np.flatnonzero(per_day)
     if not len(days):
-        return History("day", [], len(times))
+        return History(unit="day", periods=[], left_out=len(times))
     for unit in UNITS:
         periods = days.astype("datetime64[D]").astype(f"datetime64[{UNITS[unit]}]")
         ages = (periods[-1] - periods).astype(np.int64)
@@ -78,5 +63,5 @@ def history(times: np.ndarray) -> History:
             break
     counts = np.bincount(ages, per_day[days], FEWEST_PERIODS)[:MOST_PERIODS].astype(np.int64)
     starts = (periods[-1] - np.arange(len(counts))).astype("datetime64[D]")
-    counted = list(zip(starts.tolist(), counts.tolist(), strict=True))
-    return History(unit, counted[::-1], len(times) - int(counts.sum()))
+    counted = list(zip(starts.astype(str).tolist(), counts.tolist(), strict=True))
+    return History(unit=unit, periods=counted[::-1], left_out=len(times) - int(counts.sum()))

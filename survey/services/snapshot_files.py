@@ -18,7 +18,9 @@ from django.core.files.storage import storages
 from recommender import registry, store
 from recommender.algorithm import Algorithm
 from recommender.dataset import Dataset
+from recommender.errors import InputError
 from survey.services.locks import exclusive
+from survey.services.site_figures import DAY, Figures
 
 # Named after the library's source, so that after an upgrade the old files count as missing and are rebuilt.
 _SOURCES = sorted(Path(store.__file__).parent.rglob("*.py"))
@@ -36,11 +38,17 @@ class Snapshot:
         self.data: Dataset = contents["data"]
         self.parameters: dict[str, dict[str, Any]] = contents["parameters"]
         self.tunings: dict[str, dict[str, Any]] | None = contents["tunings"]
-        self.time: int = contents["time"]
+        self.day: int = contents["day"]
+        self.figures: Figures = contents["figures"]
 
     @classmethod
     def create(
-        cls, number: int, data: Dataset, parameters: dict[str, Any], tunings: dict[str, Any] | None
+        cls,
+        number: int,
+        data: Dataset,
+        figures: Figures,
+        parameters: dict[str, Any],
+        tunings: dict[str, Any] | None,
     ) -> "Snapshot":
         """With no `tunings`, algorithms that can tune themselves do."""
         # Random, so that a restored database never mistakes other files for its own.
@@ -48,7 +56,7 @@ class Snapshot:
         _save(
             folder,
             DATA_FILE,
-            {"data": data, "parameters": parameters, "tunings": tunings, "time": int(time.time())},
+            {"data": data, "parameters": parameters, "tunings": tunings, "day": today(), "figures": figures},
         )
         draft = cls(number, folder)
         draft.is_draft = True
@@ -86,6 +94,8 @@ class Snapshot:
         try:
             _save(self.folder, file, state)
             return self._load(file)
+        except TypeError as error:
+            raise InputError(f"What this algorithm learns cannot be stored: {error}") from error
         except OSError:
             if self.is_draft:
                 raise  # better the old snapshot than one that every process must fit for itself
@@ -101,6 +111,11 @@ class Snapshot:
         contents = store.load(path)
         self._seen[path] = _signature(path)
         return contents
+
+
+def today() -> int:
+    """The time that lists are for. Any finer, and scores would show when someone's rating set off a build."""
+    return int(time.time()) // DAY * DAY
 
 
 def remove_all_but(folder: str) -> None:

@@ -1,10 +1,8 @@
 """Building, publishing and finding the current snapshot."""
 
-import errno
-import os
 import time
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 from django.db import transaction
@@ -16,18 +14,17 @@ from recommender.dataset import Dataset, positions
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
 from survey.models import Item, Job, SiteState
-from survey.services import bulk, outages, site_data
+from survey.services import bulk, outages, site_data, site_figures
 from survey.services.locks import exclusive
-from survey.services.snapshot_files import Snapshot, remove_all_but
+from survey.services.snapshot_files import Snapshot, remove_all_but, today
 
 DEBOUNCE_SECONDS = 10
 DEBOUNCE_BUILDS = 20  # new ratings alone keep a worker fitting for a twentieth of its time at most
 QUICK_BUILD_SECONDS = 2.0
-REST_BUILDS = 5  # after a build that found no space, wait this many times as long as it took
+FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=10), timedelta(hours=1)  # between builds that fail
 RETUNE_GROWTH, RETUNE_AGE = 0.25, timedelta(days=7)
 
 _mapped: Snapshot | None = None
-_no_space_until = -float("inf")
 
 
 def stored_algorithms(state: SiteState) -> list[str]:
@@ -52,8 +49,8 @@ def with_whole_catalogue(state: SiteState) -> Snapshot:
         state.refresh_from_db()
         snapshot = published(state)
         if snapshot is None or state.snapshot_catalogue_changes < needed:
-            if _lacks_space():
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            if next_attempt(state):
+                raise outages.Unavailable(f"The snapshot cannot be built: {state.build_error}")
             snapshot = _build(state)
         return snapshot
 
@@ -71,7 +68,7 @@ def published(state: SiteState) -> Snapshot | None:
 
 def is_due(state: SiteState) -> bool:
     snapshot = published(state)
-    if snapshot is None or state.catalogue_is_ahead or state.snapshot_at is None:
+    if snapshot is None or state.catalogue_is_ahead or state.snapshot_at is None or snapshot.day < today():
         return True
     if _is_due_for_tuning(state, snapshot.data.profiles.ratings.nnz):
         return True  # a reader built it, and readers do not wait for tuning
@@ -83,7 +80,7 @@ def is_due(state: SiteState) -> bool:
 def rebuild_if_due() -> bool:
     with exclusive("snapshot", wait=False) as had:
         state = SiteState.load()
-        if due := had and not _lacks_space() and is_due(state):
+        if due := had and not next_attempt(state) and is_due(state):
             _build(state, may_tune=True)
         return due
 
@@ -93,21 +90,29 @@ def rebuild(progress: Progress = silent) -> Snapshot:
         return _build(SiteState.load(), progress, may_tune=True)
 
 
-def _lacks_space() -> bool:
-    return time.monotonic() < _no_space_until
+def next_attempt(state: SiteState) -> datetime | None:
+    """When a build that keeps failing is tried again, or None if it may be now. Each pause doubles."""
+    if state.build_attempts < 2 or state.build_tried_at is None:
+        return None
+    pause = min(FIRST_PAUSE * 2 ** min(state.build_attempts - 2, 20), LONGEST_PAUSE)
+    return due if (due := state.build_tried_at + pause) > timezone.now() else None
 
 
 def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = False) -> Snapshot:
     """A failure leaves the published snapshot alone, and gives back the space that ratings may need."""
-    global _no_space_until
-    began = time.monotonic()
+    killed = _("The last build was stopped before it ended. The machine may be short of memory.")
+    SiteState.change(
+        build_attempts=state.build_attempts + 1,
+        build_tried_at=timezone.now(),
+        build_error=state.build_error or (killed if state.build_attempts else ""),
+    )
     try:
         return _build_and_publish(state, progress, may_tune)
     except Exception as error:
-        if outages.is_out_of_space(error):
-            now = time.monotonic()
-            _no_space_until = now + max(DEBOUNCE_SECONDS, REST_BUILDS * (now - began))
         remove_all_but(state.snapshot_folder)
+        cause = _("The machine ran out of memory.") if isinstance(error, MemoryError) else repr(error)
+        with outages.dispensable():
+            SiteState.change(build_tried_at=timezone.now(), build_error=cause)
         raise
 
 
@@ -119,8 +124,11 @@ def _build_and_publish(state: SiteState, progress: Progress, may_tune: bool) -> 
     remove_all_but(state.snapshot_folder)
     progress("Building the snapshot", 0, len(names) + 1)
     data = site_data.read_site()
+    figures, data = site_figures.count(data), site_data.training_data(data)
     tune = may_tune and _is_due_for_tuning(state, data.profiles.ratings.nnz)
-    snapshot = Snapshot.create(state.snapshot + 1, data, state.parameters, None if tune else state.tunings)
+    snapshot = Snapshot.create(
+        state.snapshot + 1, data, figures, state.parameters, None if tune else state.tunings
+    )
     for done, name in enumerate(names, 1):
         progress("Building the snapshot", done, len(names) + 1)
         try:
@@ -141,6 +149,8 @@ def _build_and_publish(state: SiteState, progress: Progress, may_tune: bool) -> 
         snapshot_catalogue_changes=state.catalogue_changes,
         snapshot_at=timezone.now(),
         snapshot_seconds=seconds,
+        build_attempts=0,
+        build_error="",
         refresh_seen_at=None,
     )
     state.refresh_from_db()

@@ -5,21 +5,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from recommender.dataset import Catalogue, fold_tag, positions
 from recommender.errors import InputError
 from recommender.steering import ADVENTURE_SPREADS, Lean, Wishes
-from survey.models import Dismissal, Genre, Item, SiteState, SteeredTag, Steering, User
+from survey.models import Dismissal, Genre, Item, SteeredTag, Steering, Tag, User
 from survey.models.catalogue import TAG_LENGTH
-from survey.services import changes, snapshots
+from survey.models.spellings import genre_respellings, tag_respellings
+from survey.services import changes
+from survey.services.holding import hold_film
+from survey.services.listing import Listing
 
 MOST_TAGS, MOST_DISMISSALS = 200, 10_000
 
 
 def steered_tags(user: User) -> QuerySet[SteeredTag]:
-    return SteeredTag.objects.filter(steering=user.pk).order_by("tag")
+    """Those in force. While an editor hides a tag, Never goes on working, and More and Less rest."""
+    hidden = Tag.objects.filter(status=Tag.Status.HIDDEN).exclude(name__in=Genre.objects.values("tag"))
+    in_force = Q(lean=Lean.NEVER) | ~Q(tag__in=hidden.values("name"))
+    return SteeredTag.objects.filter(in_force, steering=user.pk).order_by("tag")
 
 
 def dismissals(user: User) -> QuerySet[Dismissal]:
@@ -33,7 +39,7 @@ def adventure(user: User) -> int:
 def steer_tag(user: User, text: str, lean: str) -> SteeredTag:
     if lean not in list(Lean):
         raise InputError(_("Choose more, less or never."))
-    tag = _checked(text)
+    tag = _present_name(user, text)
     if not (steered_tags(user).filter(tag=tag).exists() or _is_on_a_film(tag)):
         raise InputError(_("No film has the tag “%(tag)s”.") % {"tag": tag})
     with _changing(user) as steering:
@@ -43,11 +49,12 @@ def steer_tag(user: User, text: str, lean: str) -> SteeredTag:
 
 
 def release_tag(user: User, text: str) -> None:
-    _remove(user, steered_tags(user).filter(tag=_checked(text)))
+    _remove(user, SteeredTag.objects.filter(steering=user.pk, tag=_present_name(user, text)))
 
 
 def dismiss(user: User, item: Item) -> Dismissal:
     with _changing(user) as steering:
+        item = hold_film(user, item)
         if steering.dismissals.exclude(item=item).count() >= MOST_DISMISSALS:
             raise InputError(
                 _("You can set aside %(most)d films. Bring one back first.") % {"most": MOST_DISMISSALS}
@@ -73,19 +80,21 @@ def read_wishes(catalogue: Catalogue, user_ids: Sequence[int]) -> dict[int, Wish
     if not stops:
         return {}
     tags: dict[int, dict[int, Lean]] = defaultdict(dict)
+    ruled_out: dict[int, list[int]] = defaultdict(list)
     for user, tag, lean in SteeredTag.objects.filter(steering__in=stops).values_list(
         "steering", "tag", "lean"
     ):
-        if tag in catalogue.tag_positions:
+        if lean == Lean.NEVER:
+            # From the database: `catalogue` lacks a tag that is hidden, or was renamed a moment ago.
+            ruled_out[user] += Listing().with_tag(tag, even_if_hidden=True).tolist()
+        elif tag in catalogue.tag_positions:
             tags[user][catalogue.tag_positions[tag]] = Lean(lean)
-    rows = list(Dismissal.objects.filter(steering__in=stops).values_list("steering", "item"))
-    dismissed = defaultdict(list)
-    for (user, _item), film in zip(
-        rows, positions(catalogue.ids, [row[1] for row in rows]).tolist(), strict=True
-    ):
-        if film >= 0:
-            dismissed[user].append(film)
-    return {user: Wishes(tags[user], dismissed[user], stop) for user, stop in stops.items()}
+    for user, item in Dismissal.objects.filter(steering__in=stops).values_list("steering", "item"):
+        ruled_out[user].append(item)
+    films = {user: positions(catalogue.ids, ruled_out[user]) for user in stops}
+    return {
+        user: Wishes(tags[user], films[user][films[user] >= 0].tolist(), stop) for user, stop in stops.items()
+    }
 
 
 @contextmanager
@@ -110,10 +119,14 @@ def _checked(text: str) -> str:
     return tag
 
 
+def _present_name(user: User, text: str) -> str:
+    """An old name, as a stale page may send, stands for the tag or genre that it became."""
+    tag = _checked(text)
+    if steered_tags(user).filter(tag=tag).exists() or _is_on_a_film(tag):
+        return tag
+    return (tag_respellings() | genre_respellings()).get(tag, tag)
+
+
 def _is_on_a_film(tag: str) -> bool:
     """Publicly, so that the answer gives away nobody's private tag."""
-    data = snapshots.current(SiteState.load()).data
-    return (
-        data.catalogue.tag_positions.get(tag, -1) in data.item_tags.indices
-        or Genre.objects.filter(tag=tag).exists()
-    )
+    return Genre.objects.filter(tag=tag).exists() or len(Listing().with_tag(tag)) > 0

@@ -9,10 +9,11 @@ from django.utils.translation import gettext as _
 
 from recommender.dataset import fold_tag
 from recommender.errors import InputError
-from survey.models import Item, SiteState, Tag, TaggedItem, Tagging, User
+from survey.models import Item, Tag, TaggedItem, Tagging, User
 from survey.models.ratings import is_public
 from survey.models.spellings import tag_respellings
-from survey.services import changes, snapshots
+from survey.services import changes
+from survey.services.holding import hold, hold_film
 
 LONGEST_TAG, MOST_PER_FILM, MOST_PER_PERSON = 50, 30, 20_000
 
@@ -21,8 +22,8 @@ LONGEST_TAG, MOST_PER_FILM, MOST_PER_PERSON = 50, 30, 20_000
 def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
     """The tagging, and whether it is new."""
     name = checked(text)
+    item = hold_film(user, item)  # so that two requests cannot pass a limit
     name = tag_respellings().get(name, name)
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # so that two requests cannot pass a limit
     if existing := own(user).filter(item=item, tag__name=name).first():
         return existing, False
     if user.taggings.filter(item=item).count() >= MOST_PER_FILM:
@@ -33,7 +34,7 @@ def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
         raise InputError(_("You can add %(most)d tags in all. Remove one first.") % {"most": MOST_PER_PERSON})
     tag, _created = Tag.objects.select_for_update().get_or_create(name=name)
     tagging = Tagging.objects.create(user=user, item=item, tag=tag)
-    mark_stale(user)
+    changes.rater_changed(user)
     return own(user).get(pk=tagging.pk), True
 
 
@@ -41,9 +42,9 @@ def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
 def remove(user: User, tagging_id: int) -> None:
     """Does nothing unless that tagging is theirs."""
     if tagging := user.taggings.filter(pk=tagging_id).first():
-        User.objects.select_for_update(no_key=True).get(pk=user.pk)  # the same order of locks as in add
+        hold(user)
         forget(Tagging.objects.filter(pk=tagging.pk))
-        mark_stale(user)
+        changes.rater_changed(user)
 
 
 def forget(taggings: QuerySet[Tagging]) -> None:
@@ -75,16 +76,17 @@ def of_film(item: Item) -> list[str]:
     return sorted({*keywords, *typed} - set(item.genres.values_list("tag", flat=True)))
 
 
-def suggestions(user: User, text: str) -> QuerySet[Tag]:
-    """Public tags and their own that contain the text: those that start with it first, then the shortest."""
+def suggestions(user: User, text: str, *, steerable: bool = False) -> QuerySet[Tag]:
+    """Public tags and their own that contain the text: those that start with it first, then the shortest.
+
+    A `steerable` tag is one that some film carries in public.
+    """
     typed = fold_tag(text)
     taggings = Tagging.objects.filter(tag=OuterRef("pk"))
-    known = (
-        Q(status=Tag.Status.APPROVED)
-        | Exists(TaggedItem.objects.filter(tag=OuterRef("pk")))
-        | Exists(taggings.filter(user=user))
-        | Exists(taggings.alias(public=is_public()).filter(public=True))
-    )
+    keywords = TaggedItem.objects.filter(tag=OuterRef("pk"))
+    known = Exists(keywords) | Exists(taggings.alias(public=is_public()).filter(public=True))
+    if not steerable:
+        known |= Q(status=Tag.Status.APPROVED) | Exists(taggings.filter(user=user))
     return (
         Tag.objects.alias(length=Length("name"))
         .filter(name__contains=typed, length__lte=LONGEST_TAG)
@@ -104,10 +106,3 @@ def checked(text: str) -> str:
     if kinds & {"Cc", "Cs"}:
         raise InputError(_("A tag cannot hold control characters."))
     return name
-
-
-def mark_stale(user: User) -> None:
-    changes.rater_changed(user)
-    # A new word has no column in the snapshot. Where building one is slow, it waits as ratings do.
-    if SiteState.load().snapshot_seconds < snapshots.QUICK_BUILD_SECONDS:
-        changes.catalogue_changed(at_once=False)

@@ -4,11 +4,13 @@ from typing import Any, Literal, TypedDict, cast
 
 import numpy as np
 from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from recommender import patterns
 from recommender.algorithms.enriched import ClassModel, Enriched
 from recommender.errors import InputError
+from recommender.privacy import CROWD
 from recommender.sparse import row_columns
 from survey.models import SiteState, StoredPatterns, User
 from survey.services import outages, scoring, snapshots
@@ -85,7 +87,7 @@ def describe(user: User, support: int = SUPPORTS[0], *, enriched_patterns: bool 
         classes = {side: _own_class(scene, side, getattr(model, side), support) for side in SIDES}
         if enriched_patterns:
             for side in SIDES:
-                classes[side] |= _enriched_class(scene.snapshot, side, getattr(model, side), support)
+                classes[side] |= _enriched_class(scene, side, getattr(model, side), support)
         with outages.dispensable():
             _store(user, support, scene.snapshot.number, classes)
     for side in SIDES:
@@ -128,13 +130,22 @@ def _own_class(scene: scoring.Scene, side: Side, model: ClassModel, support: int
     }
 
 
-def _enriched_class(snapshot: Snapshot, side: Side, model: ClassModel, support: int) -> dict[str, Any]:
+def _enriched_class(scene: scoring.Scene, side: Side, model: ClassModel, support: int) -> dict[str, Any]:
+    snapshot = scene.snapshot
     neighbours = snapshot.data.profiles.take(model.neighbours)
     their_films = neighbours.positives if side == "positive" else neighbours.negatives
     theirs = [_mine(snapshot, row_columns(their_films, row), support) for row in range(len(neighbours))]
     added = patterns.enriching(
         snapshot.data.item_tags, model.items, support / 100, [listed.patterns for listed in theirs]
     )
+    # A pattern that fits fewer films would name them, and a new tag outside ET comes from too few people.
+    fits = patterns.count_films(snapshot.data.item_tags[scene.available], [found.pattern for found in added])
+    learned = set(model.enriched_tags.tolist())
+    added = [
+        found
+        for found, films in zip(added, fits, strict=True)
+        if films >= CROWD and learned.issuperset(found.new_tags)
+    ]
     return {
         "enriched_patterns": [
             EnrichedPattern(
@@ -168,10 +179,11 @@ def _store(user: User, support: int, snapshot: int, classes: dict[str, Any]) -> 
 def _name_neighbours(classes: dict[str, Any]) -> None:
     """Names are looked up at each reading, so that someone who has left is gone at once."""
     ids = {user_id for side in SIDES for user_id, _similarity in classes[side]["neighbours"]}
-    people = User.objects.filter(pk__in=ids).values_list(
-        "pk", "public_name", "pseudonym", "source__simulated"
-    )
-    found = {pk: (chosen or pseudonym, bool(simulated)) for pk, chosen, pseudonym, simulated in people}
+    people = User.objects.filter(pk__in=ids).only("public_name", "pseudonym", "shares_ratings")
+    found = {
+        person.pk: (person.shown_name, bool(person.simulated))
+        for person in people.annotate(simulated=F("source__simulated"))
+    }
     for side in SIDES:
         classes[side]["neighbours"] = [
             Neighbour(name=found[pk][0], similarity=similarity, simulated=found[pk][1])

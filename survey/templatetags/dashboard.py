@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django import template
@@ -9,7 +9,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import Item, Job, SiteState, User
-from survey.services import site_figures
+from survey.services import site_figures, snapshots, throttle
 from survey.templatetags.jobs import WORKER_SILENCE
 
 register = template.Library()
@@ -20,9 +20,10 @@ JOB_NAMES = {
     "choose_algorithm": _("Change of algorithm"),
     "evaluate": _("Evaluation"),
     "export_data": _("Export"),
+    "finish_erasure": _("Removing erased people from the models"),
 }
 PERIODS = {
-    "day": (_("Ratings a day"), "j M Y"),
+    "day": (_("Ratings a day (UTC)"), "j M Y"),
     "month": (_("Ratings a month"), "M Y"),
     "year": (_("Ratings a year"), "Y"),
 }
@@ -56,12 +57,15 @@ def grouped(number: int) -> str:
 def site_overview(context: template.Context) -> dict[str, Any]:
     """For superusers only."""
     state = SiteState.load()
+    snapshot = snapshots.published(state)
     seen = state.worker_seen_at
     failed = Job.objects.filter(status=Job.Status.FAILED)
     return {
         "csrf_token": context.get("csrf_token"),
         "state": state,
-        "figures": site_figures.figures(state),
+        "figures": snapshot and snapshot.figures,
+        "next_build": snapshots.next_attempt(state),
+        "undeclared_proxy": throttle.has_undeclared_proxy(context["request"]),
         "has_films": Item.objects.exists(),
         "has_people": User.objects.filter(source=None, is_superuser=False).exists(),
         "worker_is_alive": seen is not None and timezone.now() - seen < WORKER_SILENCE,
@@ -75,10 +79,14 @@ def site_overview(context: template.Context) -> dict[str, Any]:
 
 @register.inclusion_tag("admin/dashboard/chart.html")
 def ratings_chart(history: site_figures.History) -> dict[str, Any]:
-    title, spelling = PERIODS[history.unit]
-    most = max((count for _start, count in history.periods), default=0)
+    title, spelling = PERIODS[history["unit"]]
+    most = max((count for _start, count in history["periods"]), default=0)
     bars = [
-        Bar(date_format(start, spelling), count, max(round(100 * count / most, 1), LEAST_BAR) if count else 0)
-        for start, count in history.periods
+        Bar(
+            date_format(date.fromisoformat(start), spelling),
+            count,
+            max(round(100 * count / most, 1), LEAST_BAR) if count else 0,
+        )
+        for start, count in history["periods"]
     ]
-    return {"title": title, "bars": bars, "most": most, "left_out": history.left_out}
+    return {"title": title, "bars": bars, "most": most, "left_out": history["left_out"]}

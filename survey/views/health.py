@@ -9,9 +9,9 @@ from survey.models import SiteState
 @never_cache
 @login_not_required
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Healthy means that the database answers: the site works without its workers."""
+    """503 only without the database: the site works without its workers, and no restart mends a build."""
     try:
-        SiteState.objects.exists()
+        is_failing = SiteState.objects.exclude(build_error="").exists()
     except Error:
         return JsonResponse({"status": "the database does not answer"}, status=503)
-    return JsonResponse({"status": "ok"})
+    return JsonResponse({"status": "the models cannot be rebuilt" if is_failing else "ok"})

@@ -66,6 +66,6 @@ def _change_tag(user: User, tag: str, lean: str) -> News:
 
 def _film(number: str) -> Item:
     try:
-        return Item.objects.get(pk=int(number))
+        return Item.objects.known_as(int(number)).get()
     except (ValueError, Item.DoesNotExist):
         raise InputError(_("That film has been removed.")) from None

@@ -1,9 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import eye_array
 
 from recommender.dataset import Dataset
-from recommender.neighbours import neighbourhood, ranked_neighbours
+from recommender.neighbours import neighbour_sums, ranked_neighbours
 
 DATA = Dataset.from_records({0: []}, {user: {0: 3} for user in range(5)})
 
@@ -15,5 +16,5 @@ def test_ties_at_nine_decimals_go_to_the_lower_row():
 
 def test_leaves_out_oneself_the_departed_and_those_not_above_zero():
     profile = replace(DATA.profile({}, user=0), departed=np.array([1]))
-    found = neighbourhood(np.array([[1, 0.9, -0.4, 1e-17, 0.2]]), profile, 9)
-    assert found.toarray().tolist() == [[0, 0, 0, 0, 0.2]]
+    found = neighbour_sums(np.array([[1, 0.9, -0.4, 1e-17, 0.2]]), profile, 9, eye_array(5, format="csr"))
+    assert found.tolist() == [[0, 0, 0, 0, 0.2]]

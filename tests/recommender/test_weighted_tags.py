@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import eye_array
 
-from recommender.algorithm import Source
 from recommender.algorithms.weighted_tags import WeightedTags
 from recommender.dataset import Dataset
 from recommender.errors import InputError
-from recommender.neighbours import neighbourhood
+from recommender.neighbours import neighbour_sums
 from recommender.ranking import recommend
 from recommender.sparse import row_sums
 
@@ -43,7 +43,9 @@ def values(model):
         }
 
     unscaled = model.unit_items.toarray() / row_sums(model.unit_items)[:, None]
-    neighbours = neighbourhood(model.similarity(people), people, model.config.neighbours)
+    neighbours = neighbour_sums(
+        model.similarity(people), people, model.config.neighbours, eye_array(len(people), format="csr")
+    )
     return {
         "tag_on_item": table(model.relevance.toarray(), items, tags),
         "RT": {
@@ -53,7 +55,7 @@ def values(model):
         },
         "RP": table(unscaled @ model.folder_items @ model.relevance * model.iif, items, tags),
         "RU": {user: {tags[t]: weight for t, weight in model.tag_profile(each[user])} for user in users},
-        "similarity": table(neighbours.toarray(), users, users),
+        "similarity": table(neighbours, users, users),
         "scores": table(model.score(people), users, items, absent=-np.inf),
     }
 
@@ -175,18 +177,15 @@ def test_with_no_tags_anywhere_the_neighbours_decide():
     assert sum(part.value for part in model.explain(profile, np.array([1]))[0]) == model.score(profile)[0, 1]
 
 
-def test_a_tag_that_is_not_public_is_named_only_to_its_author():
-    data = Dataset.from_records(FILMS, RATINGS, [(1, 1, "secret"), (1, 2, "secret")])
-    private = replace(data.profiles.taggings, public=np.zeros(2, bool))
-    model = WeightedTags().fit(replace(data, profiles=replace(data.profiles, taggings=private)))
-    secret, space = (data.catalogue.tag_positions[tag] for tag in ("secret", "space"))
-    other = data.profile({}, [(1, "space")])
-    [parts] = model.explain(other, np.array([1]))
-    assert model.meanings(other) == {space: [(space, 0.5)]}
-    assert [tag for tag, _ in model.tag_profile(other)] == [space]
-    assert [part.tag for part in parts if part.source == Source.OWN_TAG] == [space]
-    assert sum(part.value for part in parts) == pytest.approx(model.score(other)[0, 1])
-    assert secret in dict(model.tag_profile(data.profile({}, [(1, "secret")])))
+def test_private_taggings_count_for_their_author_as_if_training_had_seen_them():
+    others, own = [(1, 1, "space"), (1, 2, "cosy")], [(1, "cosy"), (3, "cosy")]
+    without = WeightedTags().fit(Dataset.from_records(FILMS, RATINGS, others))
+    within = WeightedTags().fit(Dataset.from_records(FILMS, RATINGS, others + [(9, *pair) for pair in own]))
+    author = without.data.profile({}, own)
+    author = replace(author, taggings=replace(author.taggings, public=np.zeros(2, bool)))
+    cosy = without.data.catalogue.tag_positions["cosy"]
+    assert dict(without.meanings(author)[cosy]) == pytest.approx(dict(within.meanings(author)[cosy]))
+    assert cosy in [part.tag for part in without.explain(author, np.array([1]))[0]]
 
 
 def test_eta_above_one_is_refused():

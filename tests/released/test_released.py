@@ -3,6 +3,7 @@
 import json
 import zipfile
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -18,7 +19,14 @@ INVITATION = "ee6c54ecef36da8ea3748c3f405d473b"
 
 # Numbered by each database, or rewritten by whichever process opens the site.
 RENUMBERED = {"contenttypes.contenttype", "auth.permission", "auth.group_permissions", "survey.sitestate"}
-BOOKKEEPING = {"version", "built_version", "built_snapshot", "content_type_id"}
+BOOKKEEPING = {
+    "version",
+    "built_version",
+    "built_snapshot",
+    "content_type_id",
+    "rating_count",
+    "added_taggings",
+}
 
 
 def tables_of(backup):
@@ -62,7 +70,12 @@ def upgraded(request, tmp_path):
 def test_everything_stored_is_still_there_and_still_works(upgraded):
     upgraded.run("backup", "now.backup")
     now = tables_of(upgraded.folder / "now.backup")
-    for label, rows in tables_of(BACKUP).items():
+    before = tables_of(BACKUP)
+    # An upgrade removes TMDB's keyword, and withdraws the export that held it.
+    before["survey.taggeditem"] = [row for row in before["survey.taggeditem"] if not row.pop("from_tmdb")]
+    before["survey.tag"] = [row for row in before["survey.tag"] if row["name"] != "keyword from tmdb"]
+    before["survey.job"][0] |= {"status": "failed", "error": ANY}
+    for label, rows in before.items():
         if rows and label not in RENUMBERED:
             columns = sorted(set(rows[0]) - BOOKKEEPING)
             assert [{name: row[name] for name in columns} for row in now[label]] == [

@@ -1,6 +1,7 @@
 import pytest
 
-from survey.models import User
+from survey.models import Item, User
+from survey.services import changes
 from survey.services.recommendations import Recommendations
 
 
@@ -8,6 +9,15 @@ from survey.services.recommendations import Recommendations
 def example_user(films):
     """The worked example's rater of that number, as the database has them now."""
     return lambda number: User.objects.get(username__endswith=f":{number}")
+
+
+@pytest.fixture
+def common_patterns(films):
+    """Five more films with every tag, since a pattern is shown to others only if it fits that many."""
+    every_tag = {tag for film in films.values() for tag in film.tags.all()}
+    for number in range(5):
+        Item.objects.create(title=f"Everything {number}").tags.set(every_tag)
+    changes.catalogue_changed()
 
 
 @pytest.fixture

@@ -44,7 +44,7 @@ ACCESS = [
     ("api:staff-user* dashboard:* metrics", ADMIN),
     ("admin:index admin:app_list admin:password_change* admin:jsi18n admin:autocomplete", STAFF),
     ("admin:view_on_site admin:survey_job_add", NOBODY),
-    ("admin:survey_item_import", ADMIN),
+    ("admin:survey_item_import admin:survey_item_posters", ADMIN),
     ("admin:survey_item_* admin:survey_tag_* admin:survey_genre_*", STAFF),
     ("admin:survey_user_* admin:auth_user_password_change admin:survey_rating_*", ADMIN),
     ("admin:survey_invitation_* admin:survey_job_* admin:survey_study_*", ADMIN),
@@ -114,6 +114,7 @@ def arguments(films, people):
         "dashboard:report": job("evaluate").pk,
         "dashboard:download": job("export_data").pk,
         "admin:survey_item_import": job("preview_data", status="failed").pk,
+        "admin:survey_item_posters": job("fetch_posters").pk,  # an editor sees only their own
         "invitation": invitations.token_of(invitation),
         "study-join": study.secret,
         "admin:app_list": "survey",

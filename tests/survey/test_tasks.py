@@ -19,7 +19,9 @@ def deliver(messages):
         task(*arguments)
 
 
-def test_rating_queues_a_task_only_after_commit(films, rater, sent, django_capture_on_commit_callbacks):
+def test_rating_queues_a_task_only_after_commit(
+    films, common_patterns, rater, sent, django_capture_on_commit_callbacks
+):
     with django_capture_on_commit_callbacks(execute=True):
         ratings.rate(rater, films[1], 5)
         assert sent == []

@@ -47,7 +47,7 @@ class Initial(Algorithm):
 
     name = "initial"
     label = "Your own tags"
-    summary = "Films with the tags that recur in what you liked, and without those in what you did not."
+    summary = "Films with the tags that recur in your higher-rated films, and without those of your lower."
     config_type = InitialConfig
     grid: ClassVar[Mapping[str, Sequence[float]]] = {"min_support": (0.1, 0.2, 0.3)}
 
@@ -55,15 +55,17 @@ class Initial(Algorithm):
         self.tag_items = self.data.item_tags.T.tocsr().astype(np.float64)
 
     def score(self, profiles: Profiles) -> np.ndarray:
-        return self._scores(profiles, [self._log_odds(block) for block in self._blocks(profiles)])
+        return self._scores(profiles, [log_odds(*self._masses(block)) for block in self._blocks(profiles)])
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
-        own = {tag for side in self._initial(profile) for tag in side.mass.indices.tolist()}
-        odds = self._log_odds(profile)
-        parts = {
-            tag: Part(Source.OWN_TAG if tag in own else Source.LEARNED_TAG, value, tag=tag)
-            for tag, value in zip(odds.indices.tolist(), odds.data.tolist(), strict=True)
-        }
+        """A tag that is in both classes comes from wherever the class that it favours got it."""
+        own = [set(side.mass.indices.tolist()) for side in self._initial(profile)]
+        masses = self._masses(profile)
+        learned = [set(mass.indices.tolist()) - tags for mass, tags in zip(masses, own, strict=True)]
+        odds, parts = log_odds(*masses), {}
+        for tag, value in zip(odds.indices.tolist(), odds.data.tolist(), strict=True):
+            is_own = tag not in learned[value < 0] and (tag in own[0] or tag in own[1])
+            parts[tag] = Part(Source.OWN_TAG if is_own else Source.LEARNED_TAG, value, tag=tag)
         prior = Part(Source.BASELINE, float(log_prior(profile)[0]))
         carried = (row_columns(self.data.item_tags, item).tolist() for item in items)
         return [[prior, *(parts[tag] for tag in tags if tag in parts)] for tags in carried]
@@ -79,8 +81,8 @@ class Initial(Algorithm):
     def _initial(self, block: Profiles) -> list[InitialClass]:
         return initial_classes(block, self.data.item_tags, self.config.min_support)
 
-    def _log_odds(self, block: Profiles) -> csr_array:
-        return log_odds(*(side.mass for side in self._initial(block)))
+    def _masses(self, block: Profiles) -> list[csr_array]:
+        return [side.mass for side in self._initial(block)]
 
     def _scores(self, profiles: Profiles, odds: list[csr_array]) -> np.ndarray:
         scores = dense_product(vstack(odds, "csr"), self.tag_items)
@@ -114,7 +116,7 @@ class Enriched(Initial):
     def score_with_models(self, profiles: Profiles) -> tuple[np.ndarray, list[UserModel]]:
         """`score` and `user_models` for the price of one."""
         built = [self._classes(block) for block in self._blocks(profiles)]
-        scores = self._scores(profiles, [_enriched_odds(classes) for classes in built])
+        scores = self._scores(profiles, [log_odds(*_enriched_masses(classes)) for classes in built])
         return scores, [model for classes in built for model in _user_models(classes)]
 
     def _blocks(self, profiles: Profiles) -> Iterator[Profiles]:
@@ -125,16 +127,21 @@ class Enriched(Initial):
         if self.config.similarity == "ratings":
             shared = ranked_neighbours(rating_cosine(block, self.directions), block, count)
         return [
-            (own, enrich(own, shared or class_neighbours(own, block, community, count), community))
+            (
+                own,
+                enrich(
+                    own, shared or class_neighbours(own, block, community, count), community, block.private
+                ),
+            )
             for own, community in zip(self._initial(block), (self.positive, self.negative), strict=True)
         ]
 
-    def _log_odds(self, block: Profiles) -> csr_array:
-        return _enriched_odds(self._classes(block))
+    def _masses(self, block: Profiles) -> list[csr_array]:
+        return _enriched_masses(self._classes(block))
 
 
-def _enriched_odds(classes: Classes) -> csr_array:
-    return log_odds(*(own.mass + learned.mass for own, learned in classes))
+def _enriched_masses(classes: Classes) -> list[csr_array]:
+    return [own.mass + learned.mass for own, learned in classes]
 
 
 def _user_models(classes: Classes) -> list[UserModel]:

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array, vstack
 
 from recommender.algorithms.enriched.weights import InitialClass
 from recommender.neighbours import ranked_neighbours
+from recommender.privacy import CROWD
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, Ranking
 from recommender.sparse import cell_rows, dense_product, row_columns, unit_rows, with_values
@@ -79,8 +80,8 @@ def class_neighbours(own: InitialClass, profiles: Profiles, community: Community
     return ranked_neighbours(dense_product(unit_rows(own.means), community["directions"]), profiles, count)
 
 
-def enrich(own: InitialClass, neighbours: Ranking, community: Community) -> Enrichment:
-    """ET, with its suppliers' masses."""
+def enrich(own: InitialClass, neighbours: Ranking, community: Community, private: np.ndarray) -> Enrichment:
+    """ET, with its suppliers' masses. `private` users supply a tag only as a crowd, at their mean mass."""
     found = neighbours.items != NO_ITEM
     people, users = np.nonzero(found)[0], neighbours.items[found]
 
@@ -90,6 +91,11 @@ def enrich(own: InitialClass, neighbours: Ranking, community: Community) -> Enri
     cells = np.repeat(people * own.mass.shape[1], np.diff(offers.indptr)) + offers.indices
     in_own = with_values(own.mass, np.ones(own.mass.nnz, bool)).toarray().ravel()
     passed = _paired_with_shared(offers, links, in_own[cells], community, users)
+    if len(private):
+        hidden = passed[np.isin(users, private)[links[passed]]]
+        _, crowds, sizes = np.unique(cells[hidden], return_inverse=True, return_counts=True)
+        offers.data[hidden] = (np.bincount(crowds, offers.data[hidden]) / sizes)[crowds]
+        passed = np.setdiff1d(passed, hidden[sizes[crowds] < CROWD], assume_unique=True)
 
     first = np.full(len(in_own), offers.nnz)
     np.minimum.at(first, cells[passed], passed)

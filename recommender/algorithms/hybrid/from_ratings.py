@@ -10,7 +10,7 @@ from recommender.algorithm import Source
 from recommender.algorithms.hybrid.evidence import Evidence, last_times
 from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
-from recommender.neighbours import neighbourhood
+from recommender.neighbours import neighbour_sums
 from recommender.sparse import binary, keep_cells, row_sums, scale_columns, scale_rows, with_values
 
 SIDE_SOLVE = 1500  # the most-rated items, where opinions are plentiful enough to relate
@@ -132,9 +132,7 @@ class Neighbours(Signal):
             gaps = np.abs(evidence.now[rows, None].astype(np.float32) - self.times)
             weights *= DISTANT_WEIGHT + np.exp(-np.minimum(gaps / CONTEMPORARY_YEARS, 20))
             weights *= logs > 0
-            sums[rows] = (
-                neighbourhood(weights, people, NEIGHBOURS).astype(np.float32) @ self.choices
-            ).toarray()
+            sums[rows] = neighbour_sums(weights, people, NEIGHBOURS, self.choices)
         return compress(sums, evidence) * fades[:, None]
 
 

@@ -8,17 +8,19 @@ from scipy.sparse import csr_array, eye_array, vstack
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms import filing
 from recommender.algorithms.weighted_tags.representations import (
+    count_taggers,
     folders,
     item_weights,
     overlap_factors,
     rarity,
+    relevance_with,
     row_means,
     tag_preferences,
     tag_relevance,
     weigh,
 )
 from recommender.config import Config, parameter
-from recommender.neighbours import neighbourhood
+from recommender.neighbours import neighbour_sums
 from recommender.profiles import Profiles
 from recommender.ranking import TIE_DECIMALS
 from recommender.sparse import binary, cell_rows, reciprocal, row_sums, scale_rows, with_values
@@ -57,7 +59,8 @@ class WeightedTags(Algorithm):
         listed = binary(catalogue.genres + catalogue.keywords)
         if self.pure_tagging:
             listed = csr_array(listed.shape)
-        self.relevance = tag_relevance(people, listed)
+        self.taggers = count_taggers(people, listed)
+        self.relevance = tag_relevance(people.taggings, listed, self.taggers)
 
         # RP = item_folders · folder_items · relevance × iif (3-5). The catalogue files each film alone.
         alone = eye_array(len(catalogue), format="csr")[np.flatnonzero(row_sums(listed))]
@@ -75,7 +78,6 @@ class WeightedTags(Algorithm):
         overlap = overlap_factors(self.choices)
         self.overlap = with_values(overlap, overlap.data * item_iuf[overlap.indices]).T.tocsr()
         self.popularity = filing.popularity(self.data)
-        self.public_tags = self.data.public_tags
 
     def similarity(self, profiles: Profiles) -> np.ndarray:
         """(1 − η)·cos(RU, RU) + η·Σ iuf(shared item) / √(|P_u|·|P_v|) (16), to each training user."""
@@ -91,16 +93,15 @@ class WeightedTags(Algorithm):
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
         """The cosine is a sum over tags, so each tag gets its share of the score."""
-        terms, shown = self._terms(profile), self._shown_tags(profile)
+        terms = self._terms(profile)
         vectors = self.unit_items[items] @ self.folder_items @ self.relevance
         explanations = []
         for row, item in enumerate(items):
             votes = terms.votes[0, item]
             shares = vectors[[row]].toarray()[0] * self.iif * terms.taste[0] * votes
-            parts = [Part(Source.OWN_TAG, share, tag=tag) for tag, share in _heaviest(shares * shown)]
-            unnamed = shares[~shown].sum() if terms.taste.any() else terms.match[0, item] * votes
+            parts = [Part(Source.OWN_TAG, share, tag=tag) for tag, share in _heaviest(shares)]
             rest = {
-                Source.SIMILAR_RATERS: unnamed,
+                Source.SIMILAR_RATERS: 0 if terms.taste.any() else terms.match[0, item] * votes,
                 Source.POPULARITY: terms.popularity_weights[0] * self.popularity[item],
             }
             explanations.append(
@@ -110,26 +111,27 @@ class WeightedTags(Algorithm):
 
     def meanings(self, profile: Profiles) -> dict[int, list[tuple[int, float]]]:
         """RT (3): for each tag that one person used, the related tags and their weights, heaviest first."""
-        related = row_means(folders(profile.taggings, len(self.data.catalogue))) @ self.relevance
-        shown = self._shown_tags(profile)
+        related = row_means(folders(profile.taggings, len(self.data.catalogue))) @ self._relevance(profile)
         return {
-            tag: _heaviest(related[[row]].toarray()[0] * shown)
+            tag: _heaviest(related[[row]].toarray()[0])
             for row, tag in enumerate(np.unique(profile.taggings.tags).tolist())
         }
 
     def tag_profile(self, profile: Profiles) -> list[tuple[int, float]]:
         """RU (7): one person's tags and their weights, heaviest first."""
-        weights = tag_preferences(profile, self.relevance)[0] * self.iuf * self._shown_tags(profile)
+        weights = tag_preferences(profile, self._relevance(profile))[0]
+        weights *= np.append(self.iuf, rarity(np.ones(len(weights) - len(self.iuf))))
         return _heaviest(weights / max(1, filing.collected(profile).nnz))
 
-    def _shown_tags(self, profile: Profiles) -> np.ndarray:
-        """Someone else's tag counts from the start, but is named only once it is public."""
-        shown = self.public_tags.copy()
-        shown[profile.taggings.tags] = True
-        return shown
+    def _relevance(self, profile: Profiles) -> csr_array:
+        return relevance_with(profile.taggings, self.relevance, self.taggers)
 
     def _taste(self, profiles: Profiles) -> np.ndarray:
-        taste = tag_preferences(profiles, self.relevance) * self.iuf
+        taste = tag_preferences(profiles, self.relevance)
+        for row in np.unique(profiles.taggings.users[~profiles.taggings.public]):
+            person = profiles.take(row[None])
+            taste[row] = tag_preferences(person, self._relevance(person))
+        taste *= self.iuf
         return taste * reciprocal(np.linalg.norm(taste, axis=1, keepdims=True))
 
     def _similarity(self, profiles: Profiles, taste: np.ndarray) -> np.ndarray:
@@ -139,8 +141,9 @@ class WeightedTags(Algorithm):
 
     def _terms(self, profiles: Profiles) -> Terms:
         taste = self._taste(profiles)
-        neighbours = neighbourhood(self._similarity(profiles, taste), profiles, self.config.neighbours)
-        votes = (neighbours @ self.choices).toarray()
+        votes = neighbour_sums(
+            self._similarity(profiles, taste), profiles, self.config.neighbours, self.choices
+        )
         match = _products(taste * self.iif, self.relevance, self.folder_items, self.unit_items)
         unknown = np.ones(votes.shape, bool)
         unknown[cell_rows(profiles.known), profiles.known.indices] = False

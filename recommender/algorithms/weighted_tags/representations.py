@@ -27,11 +27,29 @@ def row_means(matrix: csr_array) -> csr_array:
     return scale_rows(matrix, reciprocal(row_sums(matrix)))
 
 
-def tag_relevance(profiles: Profiles, catalogue_tags: csr_array) -> csr_array:
-    """P(t|p) = taggers who put t on p / taggers of p (1), items × tags. The catalogue is one more tagger."""
-    votes = tally(profiles.taggings.items, profiles.taggings.tags, catalogue_tags.shape) + catalogue_tags
-    taggers = np.bincount(profiles.tagged.indices, minlength=votes.shape[0]) + (row_sums(catalogue_tags) > 0)
+def count_taggers(profiles: Profiles, catalogue_tags: csr_array) -> np.ndarray:
+    """How many people tagged each item. The catalogue is one more tagger."""
+    people = np.bincount(profiles.tagged.indices, minlength=catalogue_tags.shape[0])
+    return people + (row_sums(catalogue_tags) > 0)
+
+
+def tag_relevance(taggings: Taggings, other_votes: csr_array, taggers: np.ndarray) -> csr_array:
+    """P(t|p) = taggers who put t on p / taggers of p (1), items × tags."""
+    votes = tally(taggings.items, taggings.tags, other_votes.shape) + other_votes
     return scale_rows(votes, reciprocal(taggers))
+
+
+def relevance_with(own: Taggings, relevance: csr_array, taggers: np.ndarray) -> csr_array:
+    """P(t|p) as it is for one person: with their private taggings, where training did not see them.
+
+    Their tags may lie beyond the last column, and the result is then that much wider.
+    """
+    width = max(relevance.shape[1], own.tags.max(initial=0) + 1)
+    relevance = csr_array((relevance.data, relevance.indices, relevance.indptr), shape=(len(taggers), width))
+    if not len(own) or (seen := own.public | (relevance[own.items, own.tags] > 0)).all():
+        return relevance
+    joins = np.isin(np.arange(len(taggers)), np.setdiff1d(own.items[~seen], own.items[seen]))
+    return tag_relevance(own.where(~seen), scale_rows(relevance, taggers), taggers + joins)
 
 
 def folders(taggings: Taggings, items: int) -> csr_array:

@@ -1,6 +1,5 @@
 import io
 import zipfile
-from datetime import date
 
 import numpy as np
 import pytest
@@ -35,7 +34,8 @@ def test_an_empty_site_shows_the_first_steps(admin_client):
     assert "Set up your site" in admin_client.get("/admin/").text
 
 
-def test_figures_come_from_the_snapshot_and_not_the_ratings_table(admin_client, films):
+def test_figures_come_from_the_snapshot_and_not_the_ratings_table(admin_client, films, rater):
+    Rating.objects.create(user=rater, item=films[1], stars=5)  # private, and counted all the same
     assert run(admin_client, "/admin/site/rebuild/").status == "done"
     with CaptureQueriesContext(connection) as queries:
         page = admin_client.get("/admin/").text
@@ -47,8 +47,8 @@ def test_figures_come_from_the_snapshot_and_not_the_ratings_table(admin_client, 
 def test_history_counts_by_the_shortest_unit_that_fits():
     day = site_figures.DAY
     found = site_figures.history(np.array([0, 10957 * day, 10958 * day, 11048 * day]))
-    assert (found.unit, found.left_out) == ("month", 1)
-    assert found.periods[-4:] == [(date(2000, month, 1), n) for month, n in enumerate([2, 0, 0, 1], 1)]
+    assert (found["unit"], found["left_out"]) == ("month", 1)
+    assert found["periods"][-4:] == [(f"2000-0{month}-01", n) for month, n in enumerate([2, 0, 0, 1], 1)]
 
 
 @pytest.mark.parametrize("name", registry.ALGORITHMS)

@@ -1,11 +1,12 @@
 import pytest
 
-from survey.models import Item, Rating, SiteState
+from survey.models import Item, Rating, SiteState, User
 from survey.services import changes, ratings, snapshots
 from survey.services.recommendations import Recommendations
 
 
 def test_workers_tune_only_now_and_then_and_readers_never(films, rater):
+    User.objects.update(shares_ratings=True)
     Recommendations(rater)
     assert SiteState.load().tuned_at is None
     assert snapshots.rebuild_if_due()

@@ -62,7 +62,8 @@ def test_reasons_add_up_and_state_true_counts(example_user):
         assert sum(reason.value for reason in entry.reasons) == pytest.approx(entry.score)
     texts = {reason.text for entry in listed for reason in entry.reasons}
     assert "“action” is on 2 of your higher-rated films" in texts
-    assert "“comedy” is on 2 of your lower-rated films" in texts
+    # Similar raters like it, which outweighs its place on two of this person's lower-rated films.
+    assert "“comedy” comes from raters like you" in texts
 
 
 def test_deleted_and_retired_films_drop_out_before_the_next_snapshot(slow_site, films, example_user, scores):

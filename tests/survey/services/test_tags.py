@@ -3,11 +3,9 @@ import random
 import pytest
 
 from recommender import registry
-from recommender.algorithm import Part, Source
 from recommender.errors import InputError
 from survey.models import ItemTag, SiteState, Tag, Tagging, User
 from survey.services import accounts, ratings, site_data, snapshots, tag_meanings, tags
-from survey.services.reasons import Narrator
 from survey.services.snapshot_files import Snapshot
 
 
@@ -67,25 +65,37 @@ def test_a_strangers_private_tag_shows_nowhere(api, client, films, rater, strang
         assert sum(reason["value"] for reason in entry["reasons"]) == pytest.approx(entry["score"], abs=1e-5)
 
 
-def test_a_new_word_counts_in_the_very_next_list(films, rater, strangers, scores):
+def test_a_new_word_counts_in_the_very_next_list_with_no_rebuild(films, rater, strangers, scores):
     for film in (1, 2):
         tags.add(strangers[0], films[film], "cosy")
-    before = scores(rater, "weighted-tags")
+    before, snapshot = scores(rater, "weighted-tags"), SiteState.load().snapshot
     tags.add(rater, films[1], "brand new")
     after = scores(rater, "weighted-tags")
-    assert next(iter(after)) == "2" and after["2"] != before.get("2")
-    (meaning,) = tag_meanings.describe(rater)["tag_meanings"]
-    # Its three taggers are the rater, the stranger and the catalogue.
-    related = {each["tag"]: each["weight"] for each in meaning["related"]}
-    assert related == pytest.approx(dict.fromkeys(["action", "brand new", "robot", "space"], 1 / 3))
+    assert "1" not in after and after["2"] != before.get("2")
+    described = tag_meanings.describe(rater)
+    # Its two taggers are the rater and the catalogue: the stranger's tag is private.
+    related = {each["tag"]: each["weight"] for each in described["tag_meanings"][0]["related"]}
+    assert related == pytest.approx(dict.fromkeys(["action", "brand new", "robot", "space"], 1 / 2))
+    assert {each["tag"] for each in described["tag_profile"]} == set(related)
+    assert SiteState.load().snapshot == snapshot
 
 
-def test_a_private_tag_stays_nameless_even_if_an_algorithm_names_it(films, strangers):
-    tags.add(strangers[0], films[1], "my secret")
-    data = site_data.read_site()
-    part = Part(Source.OWN_TAG, 2.0, tag=data.catalogue.tag_positions["my secret"])
-    (reason,) = Narrator(data, data.profile({})).reasons([part], part.value)
-    assert (reason.tag, reason.value, reason.text) == (None, 2.0, "Tags that other people keep private")
+def test_adding_public_tags_waits_for_the_next_build_as_ratings_do(films, rater, strangers, scores):
+    Tag.objects.create(name="cosy", status=Tag.Status.APPROVED)
+    scores(rater)
+    snapshot = SiteState.load().snapshot
+    for film in (1, 2, 3):
+        tags.add(strangers[0], films[film], "cosy")
+        scores(rater)
+    assert SiteState.load().snapshot == snapshot
+    assert "cosy" in snapshots.rebuild().data.catalogue.tags
+
+
+def test_steering_is_offered_only_the_tags_that_it_accepts(api, films, rater):
+    Tag.objects.create(name="spare", status=Tag.Status.APPROVED)
+    tags.add(rater, films[1], "spooky")
+    offered = [api.get(f"/api/v1/tags/?q=sp{only}").json()["results"] for only in ("", "&steerable=true")]
+    assert [[tag["name"] for tag in each] for each in offered] == [["space", "spare", "spooky"], ["space"]]
 
 
 @pytest.mark.parametrize("hidden", [False, True])

@@ -41,7 +41,7 @@ def test_the_api_backs_each_tag_and_pattern_with_own_films(api, rater, opinions)
             assert rating.stars == example["stars"] and set(names) <= set(tags.of_film(rating.item))
 
 
-def test_only_the_enriched_tab_mines_the_neighbours(visitor, opinions, monkeypatch):
+def test_only_the_enriched_tab_mines_the_neighbours(visitor, opinions, common_patterns, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(patterns, "enriching")
         assert {visitor.get("/model/", {"tab": tab}).status_code for tab in {*TABS} - {"enriched"}} == {200}
@@ -49,7 +49,7 @@ def test_only_the_enriched_tab_mines_the_neighbours(visitor, opinions, monkeypat
 
 
 @pytest.mark.parametrize("tab", ["taste", "patterns", "raters", "enriched"])
-def test_tags_and_titles_stay_text(visitor, opinions, tab):
+def test_tags_and_titles_stay_text(visitor, opinions, common_patterns, tab):
     Item.objects.update(title='"><xmp>')
     for tag in Tag.objects.all():
         Tag.objects.filter(pk=tag.pk).update(name=f'"><xmp>%s{tag.pk}')

@@ -1,7 +1,9 @@
 import re
 
+import numpy as np
 import pytest
 
+from recommender import registry
 from recommender.algorithm import Part, Source
 from recommender.dataset import Dataset
 from survey.services.reasons import Narrator, Reason
@@ -44,3 +46,24 @@ def test_titles_and_tags_stay_text():
     reasons = [Reason("tag", 1, "", tag="<a&b>"), Reason("rated_item", 1, "", liked="<i>{x}")]
     assert because(reasons) == "Because you liked <b>&lt;i&gt;{x}</b>"
     assert reason_chips(reasons).endswith('?name=%3Ca%26b%3E">&lt;a&amp;b&gt;</a>')
+
+
+def enriched_reasons(films, others, stars, film):
+    data = Dataset.from_records(films, others)
+    model, profile = registry.create("enriched").fit(data), data.profile(stars)
+    (parts,) = model.explain(profile, np.array([film - 1]))
+    return Narrator(data, profile).reasons(parts, model.score(profile)[0, film - 1])
+
+
+def test_a_tag_that_similar_raters_like_is_theirs_even_if_it_is_on_my_lower_rated_films():
+    films = {1: ["space"], 2: ["romance"], 3: ["space", "romance"], 4: ["space", "romance"], 5: ["romance"]}
+    reason = enriched_reasons(films, {1: {3: 5, 4: 5}}, {1: 5, 2: 1}, 5)[0]
+    assert (reason.source, reason.text) == ("learned_tag", "“romance” comes from raters like you")
+    assert reason.value > 0 and "learned" in reason_chips([reason])
+
+
+def test_a_tag_of_only_my_lower_rated_films_gets_no_green_chip_when_it_counts_in_favour():
+    films = {1: ["space"], 2: ["romance", *"abcdefgh"], 3: ["romance"], 4: [*"abcdefgh"]}
+    reason = enriched_reasons(films, {}, {1: 5, 2: 4, 4: 4}, 3)[0]
+    assert reason.value > 0 and reason_chips([reason]) == ""
+    assert reason.text == "“romance” is on 1 of your lower-rated films, yet counts for this one"

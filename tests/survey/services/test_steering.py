@@ -1,0 +1,35 @@
+import pytest
+
+from survey.models import SiteState, Tag
+from survey.services import catalogue, snapshots, steering, tags
+
+
+@pytest.mark.parametrize("build_seconds", [0, 60])
+@pytest.mark.parametrize("change", ["rename", "merge", "hide"])
+def test_never_goes_on_working_whatever_an_editor_does_to_its_tag(
+    films, rater, scores, change, build_seconds
+):
+    tag = Tag.objects.get(name="space")
+    barred = set(tag.items.values_list("title", flat=True))
+    assert barred <= set(scores(rater, "popular"))
+    steering.steer_tag(rater, "space", "never")
+    snapshots.rebuild()
+    SiteState.change(snapshot_seconds=build_seconds)
+    if change == "rename":
+        catalogue.rename_tag(tag, "outer space")
+    elif change == "merge":
+        catalogue.merge_tags(Tag.objects.create(name="outer space"), [tag])
+    else:
+        tags.review(Tag.objects.filter(pk=tag.pk), Tag.Status.HIDDEN)
+    assert set(scores(rater, "popular")) == {str(number) for number in films} - barred
+    assert [own.lean for own in steering.steered_tags(rater)] == ["never"]
+    steering.release_tag(rater, "space")  # as a page opened before the change would
+    assert barred <= set(scores(rater, "popular"))
+
+
+def test_more_of_a_hidden_tag_is_not_reported_until_the_tag_is_back(films, rater):
+    steering.steer_tag(rater, "space", "more")
+    tags.review(Tag.objects.filter(name="space"), Tag.Status.HIDDEN)
+    assert not steering.steered_tags(rater)
+    tags.review(Tag.objects.filter(name="space"), Tag.Status.UNREVIEWED)
+    assert [own.tag for own in steering.steered_tags(rater)] == ["space"]
