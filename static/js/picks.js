@@ -1,6 +1,9 @@
 // Brings the recommendations up to date after each rating or steering. A film rated here keeps its row, and
 // its place on the screen, so that the rating can be corrected; the rest of the list changes around it.
 
+import { report } from "./notices.js";
+import { send } from "./send.js";
+
 const FLASH_MS = 2500;
 const list = document.querySelector(".picks");
 const status = document.getElementById("picks-status");
@@ -14,27 +17,27 @@ async function refresh({ detail }) {
     row.classList.toggle("rated", detail.stars !== null);
     showRank(row, detail.stars === null ? "–" : "✓");
   }
-  const fresh = await fetchList().catch(() => null);
+  const { page, trouble } = await send(location.href);
   if (turn !== newest) return;
-  if (fresh) keepingPlace(row, () => merge(fresh));
-  status.textContent = fresh ? list.dataset.updated : list.dataset.stale;
+  report(refresh, "stale", trouble, () => refresh({ detail }));
+  if (trouble) return;
+  keepingPlace(row, () => merge(page, (each) => wasRated(each) || hasFocus(each)));
+  const end = document.getElementById("picks-end");
+  end.replaceWith(page.getElementById(end.id) ?? end);
+  document.getElementById("nothing-rated")?.remove();
+  status.textContent = list.dataset.updated;
   clearTimeout(flashTimer);
-  if (fresh) flashTimer = setTimeout(() => status.replaceChildren(), FLASH_MS);
+  flashTimer = setTimeout(() => status.replaceChildren(), FLASH_MS);
 }
 
-async function fetchList() {
-  const response = await fetch(location.href, { redirect: "error" });
-  if (!response.ok) return null;
-  return [...new DOMParser().parseFromString(await response.text(), "text/html").querySelectorAll(".pick")];
-}
+const wasRated = (row) => row.querySelector('.stars[data-state]:not([data-state="saved"][data-stars=""])');
+const hasFocus = (row) => row.contains(document.activeElement);
 
-const isHeld = (row) => row.querySelector(".stars[data-state]") || row.contains(document.activeElement);
-
-function merge(fresh) {
+function merge(page, isHeld) {
   const old = [...list.children];
   const held = new Set(old.filter(isHeld));
   const arriving = [];
-  for (const row of fresh) {
+  for (const row of page.querySelectorAll(".pick")) {
     const before = document.getElementById(row.id);
     if (held.has(before)) {
       before.dataset.rank = row.dataset.rank;
@@ -47,7 +50,6 @@ function merge(fresh) {
   // Held rows are never detached, which would drop the focus.
   for (const row of old) if (!held.has(row)) row.replaceWith(...arriving.splice(0, 1));
   list.append(...arriving);
-  document.getElementById("nothing-rated")?.remove();
 }
 
 function markMove(row, before) {
@@ -72,12 +74,11 @@ function keepingPlace(row, change) {
 
 function redraw({ detail }) {
   newest++; // a list still on its way is now out of date
-  const place = [...list.children].findIndex((row) => row.contains(document.activeElement));
-  const fresh = [...detail.page.querySelectorAll(".pick")];
-  for (const row of fresh) markMove(row, document.getElementById(row.id));
-  list.replaceChildren(...fresh);
+  report(refresh);
+  const place = [...list.children].findIndex(hasFocus);
+  merge(detail.page, (row) => wasRated(row) && row !== detail.dismissed);
   // Not its button, where a second press would set aside a film that they have not looked at.
-  list.children[place]?.querySelector("h2 a").focus({ preventScroll: true });
+  if (!hasFocus(list)) list.children[place]?.querySelector("h2 a").focus({ preventScroll: true });
 }
 
 if (list) {

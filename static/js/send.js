@@ -37,12 +37,6 @@ function read({ ok, status, headers, redirected, url }, text) {
   };
 }
 
-// The words for a trouble, after what came of it: "unsaved" or "stale".
-export function explain(outcome, trouble) {
-  const words = document.getElementById("save-status").dataset;
-  return words[outcome].replace("{}", words[trouble]);
-}
-
 export async function suggestedTags(url, typed, filters = {}) {
   const { json } = await send(`${url}?${new URLSearchParams({ q: typed, page_size: SUGGESTIONS, ...filters })}`);
   return (json?.results ?? []).map((tag) => tag.name);

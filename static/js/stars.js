@@ -1,16 +1,18 @@
 // Makes every form.stars save without a reload, including those added to the page later.
-// A confirmed save fires "rating:saved", which bubbles to the document with detail { item, stars }.
+// "rating:saving", then "rating:saved" or "rating:failed", bubble to the document with detail { item, stars }.
 
+import "./after-rating.js";
+import { announce, words } from "./notices.js";
 import { Saver } from "./saver.js";
 
-const status = document.getElementById("save-status");
-const words = status.dataset;
-const toast = status.querySelector(".toast");
-const saver = new Saver(words.api, words.user, report);
+export const saver = new Saver(words.api, words.user, hear);
+const otherTabs = new BroadcastChannel(`ratings-${words.user}`);
+const formsOf = (item) => document.querySelectorAll(`.stars[data-item="${item}"]`);
 
 // Any half from 0.5 to 5, or null to clear.
 export function rate(item, stars) {
-  saver.save(Number(item), stars);
+  const [form] = formsOf(item);
+  saver.save(Number(item), stars, form && Number(form.dataset.stars));
 }
 
 const starsOf = (form) => [...form.querySelectorAll(".star")];
@@ -24,18 +26,24 @@ function step(form, by) {
   if (stepped(stars, by) !== stars) rate(form.dataset.item, stars + by);
 }
 
-function report(item, stars, state) {
-  const forms = document.querySelectorAll(`.stars[data-item="${item}"]`);
-  for (const form of forms) draw(form, stars, state);
-  const { trouble } = saver;
-  toast.hidden = !trouble;
-  toast.querySelector("p").textContent = trouble ? words[trouble] : "";
-  toast.querySelector("a").hidden = trouble !== "session";
-  status.querySelector("[role=status]").textContent = state === "saved" ? (stars ? words.saved : words.cleared) : "";
-  if (state === "saved") {
-    (forms[0] ?? document).dispatchEvent(new CustomEvent("rating:saved", { bubbles: true, detail: { item, stars } }));
-  }
+function hear(item, stars, state, resent) {
+  show(item, stars, state);
+  const news = state === "saved" ? (stars ? words.saved : words.cleared) : "";
+  document.querySelector("#save-status [role=status]").textContent = news;
+  if (resent && !formsOf(item).length) announce(words.resent);
+  if (state === "saved") otherTabs.postMessage({ item, stars });
 }
+
+function show(item, stars, state) {
+  const forms = formsOf(item);
+  for (const form of forms) draw(form, stars, state);
+  (forms[0] ?? document).dispatchEvent(new CustomEvent(`rating:${state}`, { bubbles: true, detail: { item, stars } }));
+}
+
+otherTabs.addEventListener("message", ({ data: { item, stars } }) => {
+  if (saver.stateOf(item) !== "saved") saver.retry(); // the server knows which of the two is newer
+  else if (formsOf(item).length) show(item, stars, "saved");
+});
 
 function draw(form, stars, state) {
   const focused = form.querySelector(".star-foot :focus");
@@ -64,7 +72,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", (event) => {
-  if (event.target.closest(".star-retry, #save-status button")) saver.retry();
+  if (event.target.closest(".star-retry")) saver.retry();
 });
 
 // The five stars are one tab stop: arrows move within them.

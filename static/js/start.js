@@ -1,24 +1,25 @@
 // One film at a time. An answer always goes to the film on screen, and the next is dealt at once from a deck
 // in hand. The server's news replaces the deck and the preview, but never the film on screen.
 
+import { report } from "./notices.js";
 import { Saver } from "./saver.js";
-import { rate } from "./stars.js";
+import { send } from "./send.js";
+import { rate, saver } from "./stars.js";
 
 const CHOSEN_MS = 180;
 const DOUBLE_CLICK_MS = 250;
-const TIMEOUT_MS = 15_000;
 const UNSEEN = "unseen";
 const byId = (id) => document.getElementById(id);
-const [start, slot, undoButton, toast] = ["start", "question", "undo", "start-trouble"].map(byId);
+const [start, slot, undoButton] = ["start", "question", "undo"].map(byId);
 const words = start.dataset;
 const form = start.querySelector("form");
-const unseen = new Saver(words.unseenApi, `${byId("save-status").dataset.user}-unseen`, reportUnseen);
+const unseen = new Saver(words.unseenApi, `${byId("save-status").dataset.user}-unseen`, hearUnseen);
 const answers = []; // { card, value }, oldest first
 const deckOf = (page) => [...page.getElementById("deck").content.children];
 const itemOf = (card) => Number(card.dataset.item);
 let deck = deckOf(document);
 let exhausted = !deck.length;
-let stale = false;
+let ratedElsewhere = Number(words.rated); // ratings that are not among `answers`
 let dealtAt = -Infinity;
 let newest = 0;
 
@@ -27,25 +28,30 @@ function answer(button) {
   if (!itemOf(card)) return;
   const { value } = button;
   answers.push({ card, value });
-  save(card, value, false);
-  const news = { film: card.querySelector("h2").textContent, stars: value };
-  tell((value === UNSEEN ? words.skipped : words.gave).replace(/{(film|stars)}/g, (_, name) => news[name]));
+  if (value === UNSEEN) skip(itemOf(card));
+  else rate(itemOf(card), Number(value));
+  tell(describe(answers.at(-1)));
   button.classList.add("chosen");
   setTimeout(() => button.classList.remove("chosen"), CHOSEN_MS);
   deal();
 }
 
-function undo() {
-  const { card, value } = answers.pop();
-  save(card, value, true);
-  if (itemOf(slot.firstElementChild)) deck.unshift(slot.firstElementChild);
-  tell(words.undone);
-  show(card);
+// "Haven't seen it" is refused until an undone rating of the film has gone, and is sent then.
+function skip(item) {
+  if (saver.stateOf(item) === "saved") unseen.save(item, true);
 }
 
-function save(card, value, undoing) {
-  if (value === UNSEEN) unseen.save(itemOf(card), undoing ? null : true);
-  else rate(itemOf(card), undoing ? null : Number(value));
+function undo() {
+  const last = answers.pop();
+  (last.value === UNSEEN ? unseen : saver).takeBack(itemOf(last.card));
+  if (itemOf(slot.firstElementChild)) deck.unshift(slot.firstElementChild);
+  tell(words.undone.replace("{}", () => describe(last)));
+  show(last.card);
+}
+
+function describe({ card, value }) {
+  const parts = { film: card.querySelector("h2").textContent, stars: value };
+  return (value === UNSEEN ? words.skipped : words.gave).replace(/{(film|stars)}/g, (_, name) => parts[name]);
 }
 
 function deal() {
@@ -62,24 +68,31 @@ function show(card) {
 }
 
 function tell(news) {
-  const rated = Number(words.rated) + answers.filter(({ value }) => value !== UNSEEN).length;
   form.querySelector("[role=status]").textContent = news;
   undoButton.disabled = !answers.length;
-  start.querySelector("[data-count]").textContent = rated;
+  count();
+}
+
+const ratingStates = () => answers.filter(({ value }) => value !== UNSEEN).map(({ card }) => saver.stateOf(itemOf(card)));
+
+// A rating counts while it is on its way, but the list is ready only once the server has enough.
+function count() {
+  const [states, goal] = [ratingStates(), Number(words.goal)];
+  const rated = ratedElsewhere + states.filter((state) => state !== "failed").length;
+  start.querySelector("[data-count]").textContent = Math.min(rated, goal);
   start.querySelectorAll(".steps i").forEach((step, index) => step.classList.toggle("done", index < rated));
-  start.classList.toggle("reached", rated >= Number(words.goal));
+  start.classList.toggle("reached", ratedElsewhere + states.filter((state) => state === "saved").length >= goal);
 }
 
 async function refresh() {
   const turn = ++newest;
-  const page = await fetch(form.action, { redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) })
-    .then((response) => response.text())
-    .then((html) => new DOMParser().parseFromString(html, "text/html"))
-    .catch(() => null);
+  const { page, trouble } = await send(form.action);
   if (turn !== newest) return;
-  stale = !page?.getElementById("deck");
-  showTrouble();
-  if (stale) return;
+  report(refresh, "stale", trouble, refresh);
+  if (trouble) return;
+  if (!page.getElementById("deck")) return location.reload(); // a study has begun, or the films have gone
+  if (saver.isSettled) ratedElsewhere = Number(page.getElementById("start").dataset.rated) - ratingStates().length;
+  count();
   deck = deckOf(page);
   exhausted = !deck.length;
   if (!itemOf(slot.firstElementChild)) deal();
@@ -99,24 +112,18 @@ function showPreview(rows) {
   });
 }
 
-function reportUnseen(item, value, state) {
-  showTrouble();
+function hearUnseen(item, value, state) {
   if (state === "saved") refresh();
-}
-
-function showTrouble() {
-  const message = toast.querySelector("p");
-  toast.hidden = !(unseen.trouble || stale);
-  message.textContent = toast.hidden ? "" : message.dataset[unseen.trouble ? "unsaved" : "stale"];
 }
 
 form.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button || (button === undoButton && !answers.length)) return; // an earlier page's answer: the form posts
   event.preventDefault();
-  if (button === undoButton) undo();
-  // The second half of a double click would answer for a film that they have not read.
-  else if (event.detail < 2 || performance.now() - dealtAt > DOUBLE_CLICK_MS) answer(button);
+  // The second half of a double click would take back two answers, or answer for a film that they have not read.
+  if (button === undoButton) {
+    if (event.detail < 2) undo();
+  } else if (event.detail < 2 || performance.now() - dealtAt > DOUBLE_CLICK_MS) answer(button);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -128,14 +135,10 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat) button.click();
 });
 
-document.addEventListener("click", ({ target }) => {
-  if (!target.matches(".toast button")) return;
-  unseen.retry();
-  if (stale) refresh();
-});
-
-document.addEventListener("rating:saved", () => {
-  unseen.retry(); // "haven't seen it" is refused until an undone rating has gone
+document.addEventListener("rating:failed", count);
+document.addEventListener("rating:saved", ({ detail: { item } }) => {
+  if (answers.some(({ card, value }) => itemOf(card) === item && value === UNSEEN)) skip(item);
+  count();
   refresh();
 });
 unseen.resume();

@@ -1,29 +1,40 @@
 // Posts steering forms without a reload. The answer is this same page, whose [data-live] parts replace ours.
 
+import { report } from "./notices.js";
+import { send, suggestedTags } from "./send.js";
+
 const NEWS_MS = 10_000;
 const PAUSE_MS = 120;
-const SUGGESTIONS = 8;
 const panel = document.querySelector(".steering");
 const input = document.getElementById("steer-tag");
 const choices = document.getElementById("steer-choices");
 const genres = [...choices.options].map((option) => option.value);
 const news = () => document.getElementById("steering-news");
+let latest; // the last thing asked, until it is answered
 let saving = Promise.resolve();
 let newsTimer;
 let typingTimer;
 
+// In order, however fast they click. Asking twice would leave an Undo that undoes nothing.
+function ask(action, body, row) {
+  const request = String(new URLSearchParams(body));
+  if (request === latest) return;
+  latest = request;
+  row?.classList.add("leaving");
+  saving = saving.then(async () => {
+    await save(action, body, row);
+    if (request === latest) latest = undefined;
+  });
+}
+
 async function save(action, body, row) {
-  const page = await fetch(action, { method: "POST", body })
-    .then((response) => response.text())
-    .then((html) => new DOMParser().parseFromString(html, "text/html"))
-    .catch(() => null);
+  const { page, trouble } = await send(action, { method: "POST", body });
   row?.classList.remove("leaving");
-  if (page?.getElementById("steering-news")) show(page);
-  else {
-    news().querySelector("p").textContent = panel.dataset.failed;
-    document.getElementById("steering-undo")?.remove();
-    Object.assign(news(), { hidden: false }).dataset.refused = "";
-  }
+  report(save, "unsaved", trouble, () => ask(action, body, row));
+  if (trouble) return hideNews();
+  if (!page.getElementById("steering-news")) return location.reload(); // a study has begun
+  if (page.getElementById("steering-news").hidden) page.getElementById("steering-news").remove(); // it was a repeat
+  show(page, row);
   const refused = "refused" in news().dataset;
   if (!refused && input.value === body.get("tag")) input.value = "";
   document.getElementById("steering-status").textContent = news().querySelector("p").textContent;
@@ -31,9 +42,9 @@ async function save(action, body, row) {
   if (!refused) newsTimer = setTimeout(() => news().matches(":hover, :has(:focus-visible)") || hideNews(), NEWS_MS);
 }
 
-function show(page) {
+function show(page, dismissed) {
   const focused = document.activeElement;
-  document.dispatchEvent(new CustomEvent("steering:saved", { detail: { page } }));
+  document.dispatchEvent(new CustomEvent("steering:saved", { detail: { page, dismissed } }));
   for (const part of document.querySelectorAll("[data-live]")) part.replaceWith(page.getElementById(part.id) ?? part);
   if (document.activeElement !== document.body || focused.isConnected) return;
   (document.getElementById(focused.id) ?? document.getElementById("steering-undo"))?.focus({ preventScroll: true });
@@ -45,10 +56,9 @@ function hideNews() {
 
 async function suggest() {
   const typed = input.value;
-  const query = new URLSearchParams({ q: typed, page_size: SUGGESTIONS });
-  const answer = await fetch(`${panel.dataset.suggest}?${query}`).then((response) => response.json()).catch(() => ({}));
+  const tags = await suggestedTags(panel.dataset.suggest, typed, { steerable: true });
   if (typed !== input.value) return;
-  const names = new Set([...genres, ...(answer.results ?? []).map((tag) => tag.name)]);
+  const names = new Set([...genres, ...tags]);
   choices.replaceChildren(...[...names].map((name) => new Option(name)));
 }
 
@@ -58,6 +68,8 @@ input.addEventListener("input", () => {
 });
 
 document.addEventListener("click", (event) => {
+  // By the second half of a double click, another film or the opposite Undo may be under the pointer.
+  if (event.detail > 1 && event.target.closest("[data-steer] button")) event.preventDefault();
   if (!event.target.matches("#steering-news .close")) return;
   event.preventDefault();
   hideNews();
@@ -68,7 +80,5 @@ document.addEventListener("submit", (event) => {
   if (!form.matches("[data-steer]")) return;
   event.preventDefault();
   const body = new FormData(form, event.submitter);
-  const row = body.has("dismiss") ? form.closest(".pick") : null;
-  row?.classList.add("leaving");
-  saving = saving.then(() => save(form.action, body, row)); // in order, however fast they click
+  ask(form.action, body, body.has("dismiss") ? form.closest(".pick") : null);
 });

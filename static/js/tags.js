@@ -1,7 +1,9 @@
 // The reader's own tags on a film: an ARIA combobox for suggestions, and saving without a reload.
 
+import { report } from "./notices.js";
+import { send, suggestedTags } from "./send.js";
+
 const PAUSE_MS = 120;
-const SUGGESTIONS = 8;
 const panel = document.querySelector(".own-tags");
 const input = document.getElementById("new-tag");
 const options = document.getElementById("tag-options");
@@ -34,20 +36,23 @@ function highlight(chosen) {
 
 async function suggest() {
   const turn = ++newest;
-  const query = new URLSearchParams({ q: input.value, page_size: SUGGESTIONS });
-  const answer = await fetch(`${panel.dataset.suggest}?${query}`).then((response) => response.json()).catch(() => ({}));
-  if (turn === newest) show((answer.results ?? []).map((tag) => tag.name));
+  const names = await suggestedTags(panel.dataset.suggest, input.value);
+  if (turn === newest) show(names);
+}
+
+// In order, however fast they type.
+function ask(body) {
+  if (input.value === body.get("tag")) input.value = "";
+  saving = saving.then(() => save(body));
 }
 
 async function save(body) {
-  const page = await fetch(location.pathname, { method: "POST", body })
-    .then((response) => response.text())
-    .then((html) => new DOMParser().parseFromString(html, "text/html"))
-    .catch(() => null);
-  const refusal = page?.getElementById("tag-error")?.textContent ?? panel.dataset.failed;
+  const { page, trouble } = await send(location.pathname, { method: "POST", body });
+  report(save, "unsaved", trouble, () => ask(body));
+  const refusal = page?.getElementById("tag-error")?.textContent ?? "";
   error.textContent = refusal;
   input.ariaInvalid = String(Boolean(refusal) && body.has("tag"));
-  if (refusal) {
+  if (trouble || refusal) {
     input.value ||= body.get("tag") ?? "";
     return;
   }
@@ -89,8 +94,6 @@ options.addEventListener("click", ({ target }) => {
 
 panel.addEventListener("submit", (event) => {
   event.preventDefault();
-  const body = new FormData(event.target, event.submitter);
-  if (body.has("tag")) input.value = "";
   show([]);
-  saving = saving.then(() => save(body)); // in order, however fast they type
+  ask(new FormData(event.target, event.submitter));
 });

@@ -1,46 +1,47 @@
 // Makes every form.watch save without a reload, including those added to the page later.
 
-const TIMEOUT_MS = 15_000;
-const watched = new Set(); // films that a rating on this page took off the list
+import { announce, report } from "./notices.js";
+import { send } from "./send.js";
+
+const API = "/api/v1/watchlist/";
 let saving = Promise.resolve();
 
 const buttonsOf = (item) => document.querySelectorAll(`.watch[data-item="${item}"] button`);
+const inTurn = (step) => (saving = saving.then(step)); // in order, however fast they click
 
-function draw(item, saved, trouble = "") {
+function draw(item, saved) {
   for (const button of buttonsOf(item)) {
     button.value = saved ? "" : "1";
     button.ariaPressed = String(saved);
-    button.form.querySelector("[role=alert]")?.remove();
-    if (trouble) button.after(Object.assign(document.createElement("small"), { role: "alert", textContent: trouble }));
   }
 }
 
-async function save(form, saved) {
-  const { item, failed } = form.dataset;
-  const response = await fetch(`/api/v1/watchlist/${item}/`, {
-    method: saved ? "PUT" : "DELETE",
-    headers: { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "" },
-    keepalive: true,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => null);
-  if (response?.ok) return;
-  const refusal = response?.status === 400 && (await response.json().catch(() => ({}))).detail;
-  draw(item, !saved, refusal || failed);
+function save(item, saved) {
+  draw(item, saved);
+  inTurn(async () => {
+    const { ok, json, trouble } = await send(`${API}${item}/`, { method: saved ? "PUT" : "DELETE" });
+    report(`watchlist ${item}`, "unsaved", trouble, () => save(item, saved));
+    if (!ok && !trouble) announce(json.detail);
+    draw(item, ok ? saved : !saved);
+  });
 }
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.matches(".watch")) return;
   event.preventDefault();
-  const saved = Boolean(form.elements.saved.value);
-  watched.delete(Number(form.dataset.item));
-  draw(form.dataset.item, saved);
-  saving = saving.then(() => save(form, saved)); // in order, however fast they click
+  save(form.dataset.item, Boolean(form.elements.saved.value));
 });
 
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".watch button")) event.preventDefault(); // or it would undo itself
+});
+
+// A rating may take a film off the list, and clearing one may bring it back. Only the server knows which.
 document.addEventListener("rating:saved", ({ detail: { item, stars } }) => {
-  if (stars && buttonsOf(item)[0]?.ariaPressed === "true") {
-    watched.add(item);
-    draw(item, false);
-  } else if (!stars && watched.delete(item)) draw(item, true);
+  if (buttonsOf(item)[0]?.ariaPressed !== String(Boolean(stars))) return;
+  inTurn(async () => {
+    const { ok, json } = await send(`${API}?item=${item}`);
+    if (ok) draw(item, json.count > 0);
+  });
 });

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from survey.api.base import Endpoint
 from survey.api.fields import IdField, ImdbIdField, StarsField
 from survey.models import Item, Rating
-from survey.models.ratings import unix_now
+from survey.models.ratings import STARS, unix_now
 from survey.services import browse, rating_lists, ratings
 
 CLOCK_SLACK_SECONDS = 24 * 3600
@@ -69,7 +69,12 @@ class LateQuery(serializers.Serializer):
         max_value=10**9,
         help_text="When sending a choice again: seconds since it was made. 409 if a newer one stands.",
     )
-    was = StarsField(required=False, help_text="With `age`: the stars that it was to replace, if any.")
+    was = serializers.ListField(
+        child=serializers.FloatField(),
+        default=[0],
+        max_length=len(STARS) + 1,
+        help_text="With `age`: the stars that it was to replace, or 0 for none. It can repeat.",
+    )
 
 
 class SavedSerializer(serializers.Serializer):
@@ -127,4 +132,4 @@ class RatingDetail(Endpoint):
     def _late(self) -> ratings.Late | None:
         """An age, not a time, so that the caller's clock need not be right."""
         given = self.query(LateQuery)
-        return ratings.Late(int(time.time() - given["age"]), given.get("was")) if "age" in given else None
+        return ratings.Late(int(time.time() - given["age"]), given["was"]) if "age" in given else None

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.api.base import Endpoint
+from survey.api.fields import IdField
 from survey.api.items import ItemSerializer
 from survey.api.ratings import ShelfQuery
 from survey.models import Item, Watchlist
@@ -19,6 +20,7 @@ class WatchlistEntrySerializer(serializers.Serializer):
 
 
 class WatchlistQuery(ShelfQuery):
+    item = IdField(required=False, help_text="Only this film, if it is on the list.")
     order = serializers.ChoiceField(["date", "-date", "title", "-title", "year", "-year"], default="-date")
 
 
@@ -29,7 +31,10 @@ class EntryList(ListAPIView, Endpoint):
     serializer_class = WatchlistEntrySerializer
 
     def get_queryset(self) -> QuerySet[Watchlist]:
-        return browse.shelf(watchlist.entries(self.rater), **self.query(WatchlistQuery))
+        entries, wanted = watchlist.entries(self.rater), self.query(WatchlistQuery)
+        if item_id := wanted.pop("item", None):
+            entries = entries.filter(item__in=Item.objects.known_as(item_id))
+        return browse.shelf(entries, **wanted)
 
 
 class EntryDetail(Endpoint):
@@ -37,7 +42,7 @@ class EntryDetail(Endpoint):
 
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
-        """Put a film on your watchlist. Rating it takes it off."""
+        """Put a film on your watchlist. Its first rating takes it off."""
         entry = watchlist.add(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
         return Response(WatchlistEntrySerializer(entry).data)
 

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -19,7 +20,7 @@ class Late:
     """About a choice that could not be saved when it was made."""
 
     timestamp: int
-    was: float | None  # the stars that it was to replace
+    was: Collection[float]  # the stars that it may have been meant to replace; 0 for none
 
 
 @transaction.atomic
@@ -44,18 +45,18 @@ def rate(user: User, item: Item, stars: float, late: Late | None = None) -> Rati
 def clear(user: User, item: Item, late: Late | None = None) -> None:
     item = hold_film(user, item)
     if late:
-        _refuse_if_overtaken(user, item, None, late)
+        _refuse_if_overtaken(user, item, 0, late)
     if Rating.objects.filter(user=user, item=item).delete()[0]:
         changes.rater_changed(user)
 
 
-def _refuse_if_overtaken(user: User, item: Item, stars: float | None, late: Late) -> Rating | None:
+def _refuse_if_overtaken(user: User, item: Item, stars: float, late: Late) -> Rating | None:
     """Gives the rating that stands. Times are whole seconds and clearing leaves none: `was` settles those."""
     standing = user.ratings.filter(item=item).first()
-    now = standing.stars if standing else None
+    now = standing.stars if standing else 0
     when = standing.timestamp if standing else late.timestamp
-    if now != stars and (when > late.timestamp or (when == late.timestamp and now != late.was)):
-        raise Overtaken(_("You have changed your rating of %(film)s since.") % {"film": item})
+    if now != stars and (when > late.timestamp or (when == late.timestamp and now not in late.was)):
+        raise Overtaken(_("You have changed your rating of %(film)s since, so that stands.") % {"film": item})
     return standing
 
 

@@ -19,14 +19,13 @@ def watch_button(context: RequestContext, item: Item, saved: bool | Container[in
     """`saved` is what `watchlist.saved_ids` gave, or whether this film is on the list."""
     is_saved = bool(saved) and (saved is True or (isinstance(saved, Container) and item.pk in saved))
     return format_html(
-        '<form class="watch" method="post" action="{}" data-item="{}" data-failed="{}">'
+        '<form class="watch" method="post" action="{}" data-item="{}">'
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
         '<input type="hidden" name="next" value="{}">'
         '<button name="saved" value="{}" aria-pressed="{}" aria-label="{}" title="{}">'
         "<span>{}</span></button></form>",
         film_url(item, "watch"),
         item.pk,
-        _("Not saved"),
         context["csrf_token"],
         context.request.get_full_path(),
         *(("", "true") if is_saved else ("1", "false")),

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from survey.models import Item
+from survey.services import ratings, watchlist
 from tests.browser.conftest import expect_saved, log_in, star
 
 API = "**/api/v1/ratings/*/"
@@ -85,6 +87,67 @@ def test_a_rating_outlasts_an_ended_session(card, rater, expected_errors):
     log_in(card.page)
     expect_saved(card, 5)
     assert rater.ratings.get().stars == 5
+
+
+def fail_to_rate(card, number):
+    card.page.route(API, lambda route: route.abort())
+    star(card, number).click()
+    expect(card).to_contain_text("Not saved")
+    card.page.unroute(API)
+
+
+def test_a_failed_save_gives_way_to_a_newer_rating_from_elsewhere(card, rater, expected_errors):
+    expected_errors.extend(["ERR_FAILED", "409"])
+    fail_to_rate(card, 1)
+    ratings.rate(rater, Item.objects.get(pk=card.locator(".stars").get_attribute("data-item")), 5)
+    card.page.reload()
+    expect(card.page.locator("#save-status .flash")).to_contain_text("so that stands")
+    expect_saved(card, 5)
+    assert rater.ratings.get().stars == 5
+
+
+def test_every_open_page_shows_a_rating_that_is_sent_again(films, card, rater, expected_errors):
+    expected_errors.append("ERR_FAILED")
+    film = card.get_attribute("id")
+    ratings.rate(rater, next(other for other in films.values() if f"film-{other.pk}" != film), 3)
+    other_tab = card.page.context.new_page()
+    other_tab.goto("/films/")
+    fail_to_rate(card, 2)
+    card.page.goto("/ratings/")
+    expect(card.page.locator(f"#{film} .stars")).to_have_attribute("data-stars", "2")
+    expect(card.page.locator("#count")).to_have_text("2 films")
+    expect_saved(other_tab.locator(f"#{film}"), 2)
+
+
+def test_counts_dates_and_the_prediction_follow_a_rating(films, rater, open_site):
+    for number in (1, 2, 3):
+        ratings.rate(rater, films[number], number + 1)
+    rater.ratings.update(timestamp=10**9)
+    page = open_site("/ratings/")
+    first, second = (page.locator(f"#film-{films[number].pk}") for number in (1, 2))
+    expect(first).to_contain_text("2001")
+    star(first, 5).click()
+    expect(first).not_to_contain_text("2001")
+    expect(first).to_contain_text("Rated")
+    second.get_by_role("button", name="Clear").click()
+    expect(page.locator("#count")).to_have_text("2 films")
+    expect(second.get_by_text("Rated")).to_be_hidden()
+
+    page.goto(f"/films/{films[1].pk}/")
+    page.get_by_role("button", name="Clear").click()
+    expect(page.get_by_text("You might give it")).to_be_visible()
+    star(page, 3).click()
+    expect(page.get_by_text("You might give it")).to_be_hidden()
+
+
+def test_the_bookmark_of_a_rewatch_outlasts_a_correction(films, rater, open_site):
+    ratings.rate(rater, films[1], 4)
+    page = open_site(f"/films/{films[1].pk}/")
+    page.get_by_role("button", name="Watchlist:").dblclick()
+    with page.expect_response("**/watchlist/?item=*"):
+        page.get_by_role("button", name="Half a star more").click()
+    expect(page.get_by_role("button", name="Watchlist:")).to_have_attribute("aria-pressed", "true")
+    assert watchlist.entries(rater).get().item == films[1]
 
 
 def test_rapid_clicks_end_on_the_last_one(card, rater):

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from survey.models import Item
+from survey.services import ratings
 from tests.browser.conftest import expect_accessible
 
 # Each key in the same instant, noting the film that is on screen as it goes down.
@@ -53,14 +54,45 @@ def test_failed_answers_wait_for_a_retry(films, rater, open_site, expected_error
     page.wait_for_load_state()
     page.route("**/api/**", lambda route: route.abort())
     (skipped,) = page.evaluate(PRESS_AT_ONCE, "n")
-    expect(page.locator("#start-trouble")).to_contain_text("not saved")
+    expect(page.locator("#save-status .toast")).to_contain_text("not saved")
     expect_accessible(page)
     (rated,) = page.evaluate(PRESS_AT_ONCE, "3")
-    expect(page.locator("#save-status .toast")).to_be_visible()
+    expect(page.locator(".goal")).to_contain_text("0 of 10 rated")
     page.unroute("**/api/**")
     page.get_by_role("button", name="Try again").click()
     expect_stored(page, rater, {skipped: "n", rated: "3"})
     expect(page.locator(".toast:visible")).to_have_count(0)
+
+
+def test_the_list_is_not_ready_until_the_ratings_are_saved(films, rater, open_site, expected_errors):
+    expected_errors.append("ERR_INTERNET_DISCONNECTED")
+    page = open_site("/start/")
+    page.wait_for_load_state()
+    ready = page.get_by_role("link", name="Your list is ready")
+    page.context.set_offline(True)
+    page.evaluate(PRESS_AT_ONCE, "5" * 10)
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(ready).to_be_hidden()
+    page.context.set_offline(False)
+    expect(ready).to_be_visible()
+    assert rater.ratings.count() == 10
+
+
+def test_undo_takes_back_one_answer_and_no_newer_rating(films, rater, open_site, expected_errors):
+    expected_errors.append("409")
+    page = open_site("/start/")
+    page.wait_for_load_state()
+    first, second, third = page.evaluate(PRESS_AT_ONCE, "543")
+    expect_stored(page, rater, {first: "5", second: "4", third: "3"})
+    page.get_by_role("button", name="Undo").dblclick()
+    expect(page.locator(".last-answer")).to_contain_text(
+        f"Taken back: 3★ for {Item.objects.get(pk=third).title}"
+    )
+    expect_stored(page, rater, {first: "5", second: "4"})
+    ratings.rate(rater, Item.objects.get(pk=second), 1)
+    page.keyboard.press("u")
+    expect(page.locator("#save-status .flash")).to_contain_text("so that stands")
+    assert stored(rater) == {first: "5", second: "1"}
 
 
 def test_the_start_and_the_menu_work_without_javascript(films, rater, open_site):

@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from survey.models import Item
-from survey.services import ratings
+from survey.services import ratings, tags
+from tests.browser.conftest import expect_saved, star
 
 
 @pytest.mark.parametrize("scripts", [True, False])
@@ -35,3 +36,37 @@ def test_steer_dismiss_undo_and_filter(transactional_db, starter, rater, request
     page.get_by_role("link", name="1 film set aside").click()
     page.get_by_role("button", name="Bring back").click()
     expect(page.locator("#dismissals")).to_contain_text("None.")
+
+
+@pytest.fixture
+def page(films, rater, open_site):
+    ratings.rate(rater, films[1], 5)
+    return open_site("/recommendations/")
+
+
+def test_steering_keeps_the_row_just_rated_and_offers_only_tags_that_it_takes(page, films, rater):
+    row = page.locator(f"#{page.locator('.pick').first.get_attribute('id')}")
+    star(row, 4).click()
+    expect_saved(row, 4)
+    page.get_by_role("button", name="Very adventurous").click()
+    expect(page.locator("#steering-news")).to_contain_text("very adventurous")
+    expect_saved(row, 4)
+    tags.add(rater, films[2], "ghost of mine")
+    page.get_by_label("A tag or genre").fill("gho")
+    expect(page.locator("#steer-choices option")).to_have_text(["ghost"])
+
+
+def test_steering_names_a_silent_site_and_an_ended_login(page, rater):
+    page.evaluate("""() => {
+        const timeout = AbortSignal.timeout;
+        AbortSignal.timeout = () => ((AbortSignal.timeout = timeout), timeout.call(AbortSignal, 50));
+    }""")  # shortens the next wait alone
+    page.route("**/steering/", lambda route: None, times=1)
+    page.get_by_role("button", name="Not interested").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#steering-news")).to_contain_text("is set aside")
+    page.context.clear_cookies(name="sessionid")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("alert")).to_contain_text("session has ended")
+    expect(page.get_by_role("link", name="Log in")).to_be_visible()
