@@ -4,53 +4,78 @@ import re
 from pathlib import Path
 
 from recommender.errors import InputError
+from recommender.exports.layouts import LETTERBOXD, OWN_DATA
+from recommender.exports.rating_column import Answers
 from recommender.exports.rows import Export, check_rows, check_size
-from recommender.exports.sheets import read_sheet
+from recommender.exports.sheets import add_own_tags, read_sheet
 from recommender.exports.trakt import read_trakt
-from recommender.readers.delimited import as_utf8
 from recommender.readers.source import File, Source, open_source
+from recommender.readers.text import as_utf8
 
 _IGNORED_FOLDERS = {"deleted", "orphaned", "likes", "lists"}
 _PART = re.compile(r"ratings.*\.json|letterboxd(?:-\d+)?\.csv")  # of Trakt's export, and of ours
 
 
-def read_export(path: Path, name: str = "") -> Export:
-    """A file, zip or unpacked folder. What it holds decides its kind; `name` is for messages."""
-    name = name or path.name
+def read_export(path: Path, name: str = "", answers: Answers | None = None) -> Export:
+    """A file, zip or unpacked folder. What it holds decides its kind; `name` is for messages.
+
+    Raises a `Question` if the file does not settle which ratings are the person's own, or their scale.
+    """
+    name, answers = name or path.name, answers or Answers()
     try:
         if not path.is_dir():
             check_size(name, path.stat().st_size)
             data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from error
-    export = _read_archive(path, name) if path.is_dir() or data[:4] == b"PK\3\4" else _read(name, data)
+    is_archive = path.is_dir() or data[:4] == b"PK\3\4"
+    export = _read_archive(path, name, answers) if is_archive else _read(name, data, answers)
     if not export.rows:
         raise InputError(f"{name} lists no ratings.")
     return export
 
 
-def _read(name: str, data: bytes) -> Export:
+def _read(name: str, data: bytes, answers: Answers) -> Export:
     data = as_utf8(name, data)
     if not data.strip():
         raise InputError(f"{name} is empty.")
-    return read_trakt(name, data) if re.match(rb'\s*(?:\{|\[\s*[][{"\d])', data) else read_sheet(name, data)
+    is_json = re.match(rb'\s*(?:\{|\[\s*[][{"\d])', data)
+    return read_trakt(name, data) if is_json else read_sheet(name, data, answers)
 
 
-def _read_archive(path: Path, name: str) -> Export:
+def _read_archive(path: Path, name: str, answers: Answers) -> Export:
     try:
         with open_source(path) as source:
-            files = _chosen(Source(name, [file for file in source.files if not _is_ignored(file)]))
-            check_size(f"Unpacked, {name}", sum(file.size for file in files))
-            exports = [_read(file.name, file.read()) for file in files]
+            return _read_files(
+                Source(name, [file for file in source.files if not _is_ignored(file)]), answers
+            )
     except InputError as error:
         if str(error).startswith(f"{path} "):  # worded for data sets, and naming the server's own copy
             raise InputError(f"{name} is damaged, or holds too many files. Download it again.") from error
         raise
-    rows = [row for export in exports for row in export.rows]
-    check_rows(name, len(rows))
-    for row in rows:
-        row.fallback = len(files) > 1 and row.file.lower() == "diary.csv"
-    return Export(exports[0].service, rows)
+
+
+def _read_files(source: Source, answers: Answers) -> Export:
+    unpacked = 0
+
+    def content(file: File) -> bytes:
+        nonlocal unpacked
+        check_size(f"Unpacked, {source.name}", unpacked := unpacked + file.size)
+        return file.read()
+
+    first, *others = _chosen(source)
+    export = _read(first.name, content(first), answers)
+    if export.service == OWN_DATA and (tags := source.find("tags.csv", beside=first)):
+        add_own_tags(export, tags.name, as_utf8(tags.name, content(tags)))
+    if export.service == LETTERBOXD and (reviews := source.find("reviews.csv", beside=first)):
+        others += [reviews] if reviews != first else []  # a review with no date is not in the diary
+    for file in others:
+        rows = _read(file.name, content(file), answers).rows if file.size else []
+        for row in rows:
+            row.fallback = first.name.lower() == "ratings.csv"
+        export.rows.extend(rows)
+        check_rows(source.name, len(export.rows))
+    return export
 
 
 def _is_ignored(file: File) -> bool:

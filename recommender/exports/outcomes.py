@@ -11,7 +11,7 @@ from recommender.progress import Progress, silent
 
 @dataclass(slots=True)
 class Outcome:
-    """A film to rate; or else a reason, and perhaps candidates to choose from."""
+    """A film to rate or tag; or else a reason, and perhaps candidates to choose from."""
 
     row: Row
     film: Film | None = None
@@ -37,6 +37,8 @@ def settle(rows: Sequence[Row], films: Sequence[Film], progress: Progress = sile
             outcome.reason = outcome.reason or row.if_absent
     for group in same_film.values():
         rated = [pair for pair in group if pair[0].row.stars]
+        # A row with no rating gives its tags to one that has. This site's own download has them without.
+        rated = rated or [pair for pair in group if pair[0].row.only_tags and pair[1].film]
         if not rated:
             continue
         latest, match = max(rated, key=lambda pair: _recency(pair[0].row))
@@ -45,11 +47,13 @@ def settle(rows: Sequence[Row], films: Sequence[Film], progress: Progress = sile
             # Two doubtful rows with addresses of their own are two films.
             if outcome is latest or (own.candidates and outcome.row.address not in ("", latest.row.address)):
                 outcome.film, outcome.candidates = match.film, match.candidates
-                outcome.reason, outcome.tags = match.doubt, tags
+                outcome.tags = tags
+                outcome.reason = match.doubt if outcome.row.stars else f"{NO_RATING}, so only its tags come"
             elif outcome.row.fallback and not latest.row.fallback:
                 outcome.reason = f"{latest.row.file} has the current rating of this film"
             else:
-                outcome.reason = f"line {latest.row.line} has a later rating of this film"
+                where = "" if latest.row.file == outcome.row.file else f"{latest.row.file}, "
+                outcome.reason = f"{where}line {latest.row.line} has a later rating of this film"
     return outcomes
 
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from unicodedata import normalize
 
 from recommender.errors import InputError
+from recommender.exports.scales import Scale, to_stars
 from recommender.readers import cells
 from recommender.readers.table import BadCell
 from recommender.readers.times import moment
@@ -20,7 +21,7 @@ NO_RATING = "no rating"
 
 _EARLIEST = 10**8  # 1973; a smaller number is a year or a spreadsheet's day number, not Unix time
 _SLACK = 2 * 86_400  # for time zones
-_OUT_OF = re.compile(r"(.+?) ?(?:/|out of) ?(5|10)")
+_YEAR_IN_DATE = re.compile(r"\b(?:18|19|20)\d\d\b")
 
 
 @dataclass(slots=True)
@@ -39,6 +40,7 @@ class Row:
     is_film: bool | None = True  # None: a type of title that we do not know
     if_absent: str = "not in the catalogue"
     fallback: bool = False  # from a diary that came with the current ratings
+    only_tags: bool = False  # they are wanted although it has no rating
     fault: str = ""  # why it cannot be imported
     note: str = ""  # what was lost of a row that can
 
@@ -47,6 +49,8 @@ class Row:
 class Export:
     service: str
     rows: list[Row] = field(default_factory=list)
+    column: str = ""  # that a sheet's ratings were read from
+    scale: int | None = None
 
 
 def check_size(name: str, size: int) -> None:
@@ -59,7 +63,7 @@ def check_rows(name: str, count: int) -> None:
         raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows. Split it in two.")
 
 
-def fill(row: Row, text: dict[str, str], out_of: int, day_first: bool | None = None) -> Row:
+def fill(row: Row, text: dict[str, str], scale: Scale, day_first: bool | None = None) -> Row:
     """Parse a row's cells, which are named as its fields are. A bad cell costs no more than it must."""
     row.title, row.original_title = (
         " ".join(text.get(name, "").split())[: cells.MAX_TITLE] for name in ("title", "original_title")
@@ -76,13 +80,16 @@ def fill(row: Row, text: dict[str, str], out_of: int, day_first: bool | None = N
             return 0
 
     row.imdb = number("imdb", "IMDb id", cells.imdb_id)
-    row.tmdb = number("tmdb", "TMDB id", cells.tmdb_id)
+    # TMDB numbers films and series apart, so the id of a series is also that of some film.
+    row.tmdb = number("tmdb", "TMDB id", cells.tmdb_id) if row.is_film else 0
     if notes:
         row.is_film = row.is_film and None  # its id might have named another film
-    row.year = number("year", "year", cells.year)
+    row.year = number("year", "year", _year)
+    if not row.year and (released := _YEAR_IN_DATE.search(text.get("released", ""))):
+        row.year = int(released[0])
     row.time = number("date", "date", lambda cell: _time(cell, day_first))
     try:
-        row.stars = _stars(text.get("rating", ""), out_of)
+        row.stars = to_stars(text.get("rating", ""), scale)
     except BadCell as error:
         row.fault = f"the rating “{text['rating'][:40]}” {error}"
     if not row.fault and not row.stars:
@@ -94,21 +101,10 @@ def fill(row: Row, text: dict[str, str], out_of: int, day_first: bool | None = N
     return row
 
 
-def _stars(cell: str, out_of: int) -> float:
-    if cells.is_missing(cell):
-        return 0
-    if re.fullmatch("★{0,4}½?☆*|★{5}", cell):
-        return cell.count("★") + cell.count("½") / 2
-    cell = normalize("NFKC", cell)  # full-width digits
-    if stated := _OUT_OF.fullmatch(cell):
-        cell, out_of = stated[1], int(stated[2])
-    cell = cell.removeprefix("'")
-    if out_of == 5:
-        return cells.stars(cell)
-    with suppress(BadCell):
-        if cell.strip("0.,"):
-            return cells.stars_from_ten(cell)
-    raise BadCell("is not a whole number from 1 to 10")
+def _year(cell: str) -> int:
+    """Also from "(1995)", a whole date or a range."""
+    found = _YEAR_IN_DATE.search(cell)
+    return int(found[0]) if found else cells.year(cell)
 
 
 def _time(cell: str, day_first: bool | None) -> int:

@@ -1,126 +1,116 @@
-"""The CSV exports of Letterboxd, IMDb and MovieLens, and sheets that people keep themselves."""
+"""The CSV exports of other services, and sheets that people keep themselves."""
 
-import csv
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections import defaultdict
 
 from recommender.errors import InputError
-from recommender.exports.rows import Export, Row, check_rows, fill
-from recommender.readers.delimited import Header, column_key, find_header, read_row
+from recommender.exports import rating_column
+from recommender.exports.layouts import COLUMNS, IMDB, KNOWN_KEYS, NAMING, kind_of, layout_of
+from recommender.exports.rating_column import Answers
+from recommender.exports.records import Record, read_records
+from recommender.exports.rows import Export, Row, fill
+from recommender.exports.scales import Scale, read_mark
+from recommender.readers.delimited import MAX_COLUMNS, Header, column_key, possible_headers
+from recommender.readers.table import fault
 from recommender.readers.times import day_comes_first
-from recommender.titles import fold
+from recommender.spreadsheet import unescape_formula
+
+_IMDB_PAGE = re.compile(r"imdb\.com/(?:\w+/)?title/(tt[0-9]+)")
+_NOT_DATES = {"", "yes", "no", "y", "n", "x", "true", "false", "0", "1"}  # under Watched or Seen
 
 
-@dataclass(frozen=True)
-class Layout:
-    service: str
-    rating: str  # the column
-    out_of: int
-    marks: tuple[str, ...] = ()  # other columns that it must have
-
-
-OWN_SHEET = "Spreadsheet"
-LAYOUTS = [  # the first that fits is taken
-    Layout("IMDb", "Your Rating", 10, ("Const",)),
-    Layout("IMDb", "You rated", 10, ("Const",)),
-    Layout("Letterboxd", "Rating", 5, ("Letterboxd URI",)),
-    Layout("MovieLens", "rating", 5, ("movie_id", "average_rating")),
-    *(Layout(OWN_SHEET, name, 5) for name in ("Rating", "Stars", "My rating")),
-    *(Layout(OWN_SHEET, name, 10) for name in ("Rating10", "Rating out of 10")),
-]
-COLUMNS = {  # in a row, the first of them that is filled is taken
-    "title": ("Title", "Name", "Film", "Movie", "Film title", "Movie title"),
-    "original_title": ("Original Title",),
-    "year": ("Year", "Release year"),
-    "imdb": ("Const", "imdbID", "IMDb"),
-    "tmdb": ("tmdbID",),
-    "date": ("Date Rated", "Rated at", "Watched Date", "Date", "created", "timestamp"),
-    "released": ("Release Date",),
-    "type": ("Title Type",),
-    "tags": ("Tags",),
-    "address": ("Letterboxd URI",),
-    "rating10": ("Rating10",),
-}
-MAX_LINES_IN_CELL = 200
-
-_SHOW = re.compile(r"seri|episod|folge|game|podcast")
-_FILM = re.compile(r"movie|film|pelicula|short|video|documentary|special")
-
-
-def read_sheet(name: str, data: bytes) -> Export:
+class Sheet:
     """`data` is UTF-8, with \\n ending its lines."""
-    layout, header = _layout(name, data)
-    places = {
-        field: list(header.indices(name, columns).values())
-        for field, columns in (COLUMNS | {"rating": (layout.rating,)}).items()
-    }
-    if not (places["title"] or places["original_title"] or places["imdb"] or places["tmdb"]):
-        raise InputError(f"{name} does not name its films. It needs a column named Title or imdbID.")
-    if column_key("Watched Date") in header.keys:
-        places["address"] = []  # in a diary it is the entry's, not the film's
-    places = {field: indices for field, indices in places.items() if indices}
 
-    records = []
-    for line, cells, fault in _records(name, data, header):
-        text = {field: next(filter(None, (cells[i] for i in at)), "") for field, at in places.items()}
-        records.append((Row(name, line), text, fault))
-    day_first = day_comes_first(text.get(key, "") for key in ("date", "released") for _, text, _ in records)
-    for row, text, fault in records:
-        if kind := fold(text.get("type", "")):
-            row.is_film = False if _SHOW.search(kind) else True if _FILM.search(kind) else None
-        out_of = layout.out_of
-        if not text["rating"] and text.get("rating10"):
-            text["rating"], out_of = text["rating10"], 10
-        fill(row, text, out_of, day_first)
-        row.fault = fault or row.fault
-    if layout.service == OWN_SHEET and layout.out_of == 5:
-        _refuse_another_scale(name, layout, [text["rating"] for _, text, _ in records if text["rating"]])
-    return Export(layout.service, [row for row, _, _ in records])
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name, self.header = name, _header(name, data)
+        places = {field: list(self.header.indices(name, names).values()) for field, names in COLUMNS.items()}
+        if not any(places[field] for field in NAMING):
+            raise InputError(
+                f"{name} does not name its films. It needs a header with a column named Title or imdbID."
+            )
+        if column_key("Watched Date") in self.header.keys:
+            places["address"] = []  # in a diary it is the entry's, not the film's
+        self.records = list(read_records(name, data, self.header, places["title"]))
+        places["date"] = [at for at in places["date"] if not {*map(str.lower, self.cells(at))} <= _NOT_DATES]
+        for field in ("imdb", "tmdb"):  # a column named only IMDb may hold that site's average
+            places[field] = [at for at in places[field] if not _are_marks(self.cells(at))]
+        self.places = {field: at for field, at in places.items() if at}
+
+    def cells(self, place: int) -> list[str]:
+        return [record.cells[place] for record in self.records if record.cells[place] and not record.fault]
+
+    def text(self, record: Record) -> dict[str, str]:
+        """A row's cells, by field."""
+        return {
+            field: unescape_formula(next(filter(None, (record.cells[at] for at in places)), ""))
+            for field, places in self.places.items()
+        }
 
 
-def _layout(name: str, data: bytes) -> tuple[Layout, Header]:
-    for layout in LAYOUTS:
-        with suppress(InputError):
-            header = find_header(name, data, (layout.rating, *layout.marks))
-            if len(header.keys) == 1:  # a title above the header, such as "My ratings"
-                continue
-            return layout, header
-    raise InputError(
-        f"{name} has no column of ratings. It needs a header with Title, Year and either Rating "
-        "(0.5 to 5 stars) or Rating10 (1 to 10). From Letterboxd, give the zip, ratings.csv or diary.csv."
-    )
+def read_sheet(name: str, data: bytes, answers: Answers) -> Export:
+    sheet = Sheet(name, data)
+    header, texts = sheet.header, [sheet.text(record) for record in sheet.records]
+    if len({text.get("person") for text in texts} - {""}) > 1:
+        raise InputError(f"{name} holds the ratings of several people. Keep only your own rows.")
+    layout = layout_of(header)
+    columns = {" ".join(spelt.split()).strip('"'): sheet.cells(at) for at, spelt in enumerate(header.names)}
+    columns.pop("", None)
+    column, scale = rating_column.choose(name, columns, layout, answers)
+    # Letterboxd's import format lets each row use either column.
+    spare = ["Rating10"] if column_key(column) == "rating" else []
+    rating, *out_of_ten = header.indices(name, [column, *spare]).values()
+
+    day_first = day_comes_first(text.get(field, "") for field in ("date", "released") for text in texts)
+    rows = []
+    for record, text in zip(sheet.records, texts, strict=True):
+        row, own_scale = Row(name, record.line), scale
+        text["rating"] = record.cells[rating]
+        if out_of_ten and not text["rating"]:
+            text["rating"], own_scale = record.cells[out_of_ten[0]], Scale(10)
+        row.is_film, instead = kind_of(text)
+        if instead and layout.service != IMDB:  # which numbers all titles together, so its id decides
+            row.if_absent = instead
+        if not text.get("imdb") and (page := _IMDB_PAGE.search(text.get("url", ""))):
+            text["imdb"] = page[1]
+        if text.get("part"):
+            text["imdb"] = ""  # it may be the whole show's
+        fill(row, text, own_scale, day_first)
+        row.fault = record.fault or row.fault
+        rows.append(row)
+    return Export(layout.service, rows, column, scale.top)
 
 
-def _records(name: str, data: bytes, header: Header) -> Iterator[tuple[int, list[str], str]]:
-    """Each row that is not empty: its line, its cells, and what is wrong with its shape."""
-    body = data[header.end :].decode()
-    check_rows(name, body.count("\n") // 10)  # before any splitting; a review can take many lines
-    lines = [f"{line}\n" for line in body.split("\n")[:-1]]
-    width, place, count = len(header.keys), 0, 0
-    while place < len(lines):
-        following = (lines[i] for i in range(place + 1, min(place + MAX_LINES_IN_CELL, len(lines))))
-        fault = ""
-        try:
-            cells, further = read_row(lines[place], following, header.delimiter)
-        except csv.Error:
-            cells, further = lines[place].split(header.delimiter), 0
-            fault = "a double quote is not closed" if '"' in lines[place] else "a cell is too long"
-        cells = [cell.strip() for cell in cells]
-        if any(cells[width:]) and not fault:
-            fault = f"there are {len(cells)} cells but the header has {width}"
-        if any(cells):
-            check_rows(name, count := count + 1)
-            yield header.line + place + 1, cells + [""] * (width - len(cells)), fault
-        place += 1 + further
+def add_own_tags(export: Export, name: str, data: bytes) -> None:
+    """From the file of tags in this site's own download, which has a row for each."""
+    sheet = Sheet(name, data)
+    films = {(row.title, row.year, row.imdb, row.tmdb): row for row in export.rows}
+    tags = defaultdict(list)
+    for record in sheet.records:
+        text = sheet.text(record)
+        if text.get("tags") and not record.fault:
+            row = fill(Row(name, record.line, only_tags=True), text, Scale(5))
+            if films.setdefault(film := (row.title, row.year, row.imdb, row.tmdb), row) is row:
+                export.rows.append(row)
+            tags[film].append(text["tags"])
+    for film, names in tags.items():
+        films[film].tags = tuple(names)
 
 
-def _refuse_another_scale(name: str, layout: Layout, ratings: list[str]) -> None:
-    """Were the sheet out of 10, its low marks would pass for stars. One slip is only a bad row."""
-    high = sum(bool(re.fullmatch(r"(?:[6-9]|[1-9]\d|100)(?:[.,]\d+)?", rating)) for rating in ratings)
-    if high > max(1, len(ratings) / 10):
-        raise InputError(
-            f"{name} has {high:,} ratings above 5, but a column named {layout.rating} holds 0.5 to 5 stars. "
-            "If they are out of 10, name the column Rating10."
-        )
+def _header(name: str, data: bytes) -> Header:
+    """The first line that names the most columns that we know, under any title such as "My films"."""
+    naming = {column_key(column) for field in NAMING for column in COLUMNS[field]}
+
+    def likeness(header: Header) -> tuple[bool, int, int]:
+        keys = set(header.keys) - {""}
+        return len(keys) > 1 and bool(keys & naming), len(keys & KNOWN_KEYS), -header.line
+
+    header = max(possible_headers(data), key=likeness)
+    if (width := len(header.keys)) > MAX_COLUMNS and any(header.keys):
+        raise fault(name, header.line, f"there are {width:,} columns. The limit is {MAX_COLUMNS}")
+    return header
+
+
+def _are_marks(cells: list[str]) -> bool:
+    marks = [mark[0] for mark in map(read_mark, cells) if mark]
+    return any(mark % 1 for mark in marks) and max(marks) <= 10

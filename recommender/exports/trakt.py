@@ -5,6 +5,7 @@ from typing import Any
 
 from recommender.errors import InputError
 from recommender.exports.rows import Export, Row, check_rows, fill
+from recommender.exports.scales import Scale
 
 _NOT_FILMS = {"episode": "an episode", "season": "a season", "show": "a show"}
 
@@ -30,13 +31,13 @@ def _row(row: Row, entry: dict[str, Any]) -> Row:
         "title": rated.get("title") or _object(entry.get("show")).get("title"),
         "year": rated.get("year"),
         "imdb": ids.get("imdb"),
-        "tmdb": ids.get("tmdb") if kind == "movie" else None,  # TMDB numbers its shows apart
+        "tmdb": ids.get("tmdb"),
         "rating": entry.get("rating"),
         "date": entry.get("rated_at"),
     }
     if kind != "movie":
         row.is_film, row.if_absent = False, _NOT_FILMS.get(kind, "not a film")
-    return fill(row, {field: _text(value) for field, value in text.items()}, 10)
+    return fill(row, {field: _text(value) for field, value in text.items()}, Scale(10))
 
 
 def _object(value: object) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def test_the_scale_is_the_stated_one_whatever_the_values(read, column, cell, sta
 
 def test_a_bad_row_costs_only_itself(read):
     rows = read(
-        'My ratings\n\nTitle,Year,Rating\n"Open,1999,4\nA, B,1999,4\nC,1999,9\n,,\n,1999,3\n"D\nE",1999,2\n'
+        'My ratings\n\nTitle,Year,Rating\n"Open,1999,4\nA, B,1999,4\nC,1999,19\n,,\n,1999,3\n"D\nE",1999,2\n'
     )
     assert [row.line for row in rows] == [4, 5, 6, 8, 9]
     for row, words in zip(rows, ["quote", "4 cells", "off the scale", "no title"], strict=False):
@@ -97,7 +97,7 @@ def test_an_episode_has_neither_its_shows_id_nor_a_tmdb_id(read):
         (lambda: "", "is empty"),
         (lambda: "Title,Year\nHeat,1995\n", "no column of ratings"),
         (lambda: "Title,Rating\n", "lists no ratings"),
-        (lambda: "Title,Rating\nA,8\nB,3\nC,9\n", "name the column Rating10"),
+        (lambda: "Title,Rating\nA,8\nB,3\nC,9\n", "above 5, up to 9. What are they out of"),
         (lambda: "Title,Rating\n" + "A,1\n" * (MAX_ROWS + 1), "50,000 rows"),
         (lambda: b" " * (MAX_BYTES + 1), "20 MB"),
         (lambda: {"ratings.csv": b" " * (MAX_BYTES + 1)}, "Unpacked, mine is larger"),
