@@ -1,5 +1,6 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -7,13 +8,42 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from recommender.errors import InputError
+from recommender.exports.rating_column import Answers
+from recommender.exports.scales import HIGHEST_SCALE, LOWEST_SCALE
 from survey.api.base import Endpoint
 from survey.api.fields import IdField
 from survey.models import ImportRow, RatingImport
 from survey.services import rating_imports
 
 
-class RatingImportSerializer(serializers.Serializer):
+class ImportColumnSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    examples = serializers.ListField(child=serializers.CharField())
+
+
+class ImportQuestionSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    asks = serializers.CharField(help_text="column or scale")
+    columns = ImportColumnSerializer(many=True)
+
+
+class ImportAnswersSerializer(serializers.Serializer):
+    column = serializers.CharField(required=False, allow_blank=True, help_text="That holds your own ratings.")
+    scale = serializers.IntegerField(
+        required=False,
+        allow_null=True,
+        min_value=LOWEST_SCALE,
+        max_value=HIGHEST_SCALE,
+        help_text="What they are out of.",
+    )
+
+
+class ImportChangeSerializer(ImportAnswersSerializer):
+    replace_newer = serializers.BooleanField(required=False, allow_null=True)
+
+
+class RatingImportSerializer(ImportAnswersSerializer):
     id = serializers.IntegerField(read_only=True)
     file = serializers.FileField(write_only=True)
     file_name = serializers.CharField(read_only=True)
@@ -22,6 +52,8 @@ class RatingImportSerializer(serializers.Serializer):
     step = serializers.CharField(source="job.step", read_only=True, default="")
     percent = serializers.IntegerField(source="job.percent", read_only=True, default=0)
     error = serializers.CharField(read_only=True)
+    question = ImportQuestionSerializer(read_only=True, allow_null=True)
+    replace_newer = serializers.BooleanField(read_only=True)
     counts = serializers.DictField(child=serializers.IntegerField(), read_only=True)
     created = serializers.DateTimeField(read_only=True)
 
@@ -33,7 +65,7 @@ class ImportRowSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = ImportRow
-        exclude = ["batch", "timestamp", "old_timestamp", "added_taggings"]
+        exclude = ["batch", "timestamp", "old_timestamp"]
 
 
 class RowQuery(serializers.Serializer):
@@ -71,8 +103,9 @@ class ImportList(ListAPIView, ImportEndpoint):
     @extend_schema(responses={202: RatingImportSerializer})
     def post(self, request: Request) -> Response:
         """Upload an export. Poll it until its status is no longer `reading`."""
-        upload = self.body(RatingImportSerializer)["file"]
-        return self.described(rating_imports.start(self.rater, upload), 202)
+        given = self.body(RatingImportSerializer)
+        upload = given.pop("file")
+        return self.described(rating_imports.start(self.rater, upload, Answers(**given)), 202)
 
 
 class ImportDetail(ImportEndpoint):
@@ -80,9 +113,22 @@ class ImportDetail(ImportEndpoint):
         """An import's status and counts."""
         return self.described(self.batch())
 
+    @extend_schema(request=ImportChangeSerializer)
+    def patch(self, request: Request, pk: int) -> Response:
+        """Answer its `question`, and poll it again. In a preview, say whether it replaces newer ratings."""
+        batch, given = self.batch(), self.body(ImportChangeSerializer)
+        replace_newer = given.pop("replace_newer", None)
+        if given and replace_newer is not None:
+            raise InputError(_("Answer the question first, and give replace_newer once there is a preview."))
+        if replace_newer is None:
+            rating_imports.answer(batch, Answers(**given))
+        else:
+            rating_imports.replace_newer(batch, replace_newer)
+        return self.described(batch)
+
     def delete(self, request: Request, pk: int) -> Response:
         """Forget an import. Ratings that it has made stay."""
-        rating_imports.discard(self.batch())
+        rating_imports.forget(self.batch())
         return Response(status=204)
 
 
@@ -116,6 +162,6 @@ class Apply(ImportEndpoint):
 class Undo(ImportEndpoint):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
-        """Put back what was there, except ratings that you have changed since."""
+        """Leave your ratings and tags as if it had never been applied."""
         rating_imports.undo(batch := self.batch())
         return self.described(batch)

@@ -14,6 +14,7 @@ class RatingImport(models.Model):
     class Status(models.TextChoices):
         READING = "reading", _("Being read")
         FAILED = "failed", _("Could not be read")
+        QUESTION = "question", _("Needs an answer")
         PREVIEW = "preview", _("Waiting for you")
         APPLIED = "applied", _("Imported")
         UNDONE = "undone", _("Undone")
@@ -21,10 +22,15 @@ class RatingImport(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="rating_imports")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="rating_import")
     file_name = models.CharField(max_length=255)
+    digest = models.CharField(max_length=64, blank=True)  # tells the same upload when it comes again
     service = models.CharField(max_length=20, blank=True)
+    column = models.TextField(blank=True)  # that the ratings were read from
+    scale = models.PositiveSmallIntegerField(null=True)  # the highest rating that the column can hold
+    question = models.JSONField(null=True)  # what the file does not settle
+    replace_newer = models.BooleanField(default=False)
     stage = models.CharField(max_length=10, choices=Status, default=Status.READING)
     compared_version = models.BigIntegerField(default=-1)  # the person's, when the preview was worked out
-    counts = models.JSONField(default=dict)  # rows of each kind, and "undated" and "tagged" ones
+    counts = models.JSONField(default=dict)  # rows of each kind; "undated", "tagged", "outdated", "kept"
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -35,6 +41,8 @@ class RatingImport(models.Model):
 
     @property
     def status(self) -> Status:
+        if self.stage == self.Status.QUESTION and self.job and self.job.is_pending:
+            return self.Status.READING  # only a job that has finished can be queued again with the answer
         stopped = self.stage == self.Status.READING and not (
             self.job and self.job.status != Job.Status.FAILED
         )
@@ -67,13 +75,13 @@ class ImportRow(models.Model):
     timestamp = models.BigIntegerField(default=0)
     tags = models.JSONField(null=True)
 
+    # A skipped row has a film too if its rating is older than the person's, or it brings only tags.
     item = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="+")
     candidates = models.JSONField(null=True)  # film ids
 
-    # What undoing needs.
+    # The person's rating of the film before the import.
     old_stars = models.FloatField(null=True)
     old_timestamp = models.BigIntegerField(default=0)
-    added_taggings = models.JSONField(null=True)  # ids
 
     class Meta:
         indexes = [models.Index(fields=["batch", "kind", "id"], name="import_row_by_kind")]
@@ -84,3 +92,20 @@ class ImportRow(models.Model):
     @property
     def when(self) -> datetime | None:
         return datetime.fromtimestamp(self.timestamp, UTC) if self.timestamp else None
+
+
+class RatingStep(models.Model):
+    """One of the ratings that a person's rating of a film comes from, kept while an import can be undone."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="rating_steps")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    # None for a step that cannot be undone: the person's own rating, or that of a forgotten import.
+    batch = models.ForeignKey(RatingImport, models.SET_NULL, null=True, related_name="steps")
+    stars = models.FloatField()
+    timestamp = models.BigIntegerField()
+    as_of = models.BigIntegerField()  # it gives way to a rating dated after this
+    # For each merge of films since, the latest first: "s" on the survivor's side, "m" on the merged one's.
+    branch = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Rating step {self.pk}"

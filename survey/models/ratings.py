@@ -50,6 +50,8 @@ class Tagging(Opinion):
 
     tag = models.ForeignKey(Tag, models.CASCADE, db_index=False)
     imported = models.BooleanField(default=False, editable=False)
+    # The ids of the person's rating imports that brought it. It goes when all of them are undone.
+    added_by_imports = models.JSONField(null=True, editable=False)
 
     class Meta:
         default_related_name = "taggings"

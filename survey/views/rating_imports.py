@@ -3,12 +3,15 @@ import re
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 
 from recommender.errors import InputError
+from recommender.exports.rating_column import Answers
 from recommender.exports.rows import MAX_BYTES, MAX_MEGABYTES, MAX_ROWS
+from recommender.exports.scales import HIGHEST_SCALE, LOWEST_SCALE
 from survey.models import ImportRow, RatingImport
 from survey.services import rating_imports
 from survey.views.base import RaterRequest, choice, page_of
@@ -40,61 +43,95 @@ def upload(request: RaterRequest) -> HttpResponse:
 
 @never_cache
 def detail(request: RaterRequest, import_id: int) -> HttpResponse:
+    if request.method == "POST" and not RatingImport.objects.filter(pk=import_id).exists():
+        messages.info(request, _("That import has been discarded."))
+        return redirect("import-ratings")
     batch = get_object_or_404(request.user.rating_imports.select_related("job"), pk=import_id)
     if request.method == "POST":
-        if "discard" in request.POST:
-            rating_imports.discard(batch)
-            return redirect("import-ratings")
         try:
-            if news := _change(batch, request.POST):
-                messages.success(request, news)
+            return HttpResponseRedirect(_change(request, batch))
         except InputError as refusal:
             messages.error(request, str(refusal))
-        return HttpResponseRedirect(request.get_full_path())
+            return HttpResponseRedirect(request.get_full_path())
 
     counts = rating_imports.current(batch).counts
     filled = [kind for kind in FIRST_SHOWN if counts.get(kind)]
-    kind = choice(request, "show", filled, filled[0] if filled else "")
-    page = page_of(request, batch.rows.filter(kind=kind).select_related("item").order_by("pk"), ROWS_A_PAGE)
+    # Decided rows keep their places under To review, so that its pages do not shift.
+    doubted = rating_imports.doubted(batch)
+    can_review = batch.stage != RatingImport.Status.UNDONE and doubted.exists()
+    tabs = [*filled, Kind.DOUBTFUL] if can_review else filled
+    kind = choice(request, "show", tabs, tabs[0] if tabs else "")
+    reviewing = can_review and kind == Kind.DOUBTFUL
+    rows = doubted if reviewing else batch.rows.filter(kind=kind)
+    page = page_of(request, rows.select_related("item").order_by("pk"), ROWS_A_PAGE)
     context = {
         "batch": batch,
         "kind": kind,
-        "tabs": [(name, label, counts.get(name, 0)) for name, label in Kind.choices],
+        "reviewing": reviewing,
+        "tabs": [(name, label, counts.get(name, 0), name in tabs) for name, label in Kind.choices],
         "to_write": counts.get(Kind.NEW, 0) + counts.get(Kind.CHANGED, 0),
+        "scales": {"lowest": LOWEST_SCALE, "highest": HIGHEST_SCALE},
         "page": page,
         "rows": rating_imports.rows_of(page),
     }
     return render(request, "survey/rating_import.html", context)
 
 
-def _change(batch: RatingImport, form: QueryDict) -> str:
-    if "reopen" in form:
-        rating_imports.reopen(batch, _number(form.get("reopen", "")))
-        return ""
+def _change(request: RaterRequest, batch: RatingImport) -> str:
+    """Do what the button says, and give the address to go to."""
+    form = request.POST
+    if "discard" in form:
+        rating_imports.discard(batch)
+        return reverse("import-ratings")
     if "undo" in form:
-        kept = rating_imports.undo(batch)
-        words = ngettext(
-            "%d rating that you changed since is kept.", "%d ratings that you changed since are kept.", kept
-        )
-        return words % kept if kept else ""
-    # Applying saves the choices on the page too.
+        rating_imports.undo(batch)
+        return request.path
+    if "answer" in form:
+        scale = _number(typed) if (typed := form.get("scale")) else None
+        rating_imports.answer(batch, Answers(form.get("column", "").replace("\0", ""), scale))
+        return request.path
+    if "reopen" in form:
+        rating_imports.reopen(batch, row := _number(form.get("reopen", "")))
+        return _review_from(request, batch, row)
+
+    # Every other button saves the choices on the page too, the tabs and Next among them.
     if choices := _choices(form):
         rating_imports.choose(batch, choices)
     if "apply" in form:
         rating_imports.apply(batch)
-        return ""
+        return request.path
+    if "newer" in form:
+        rating_imports.replace_newer(batch, form["newer"] == "replace")
+    elif choices:
+        messages.success(
+            request, ngettext("%d choice saved.", "%d choices saved.", len(choices)) % len(choices)
+        )
+    if "go" in form or "newer" in form:
+        return request.get_full_path()
     if not choices:
         raise InputError(_("Choose a film, or “None of these”, for at least one row."))
-    return ngettext("%d choice saved.", "%d choices saved.", len(choices)) % len(choices)
+    return _review_from(request, batch, min(choices))
+
+
+def _review_from(request: RaterRequest, batch: RatingImport, row: int) -> str:
+    """The page with the next undecided row, if there is one."""
+    undecided = batch.rows.filter(kind=Kind.DOUBTFUL).order_by("pk")
+    if not (following := undecided.filter(pk__gte=row).first() or undecided.first()):
+        return request.path
+    before = rating_imports.doubted(batch).filter(pk__lt=following.pk).count()
+    return f"{request.path}?show={Kind.DOUBTFUL}&page={before // ROWS_A_PAGE + 1}"
 
 
 def _choices(form: QueryDict) -> dict[int, int | None]:
-    """From the fields row-ID. The button `accept` adds only-ID, each row's one suggestion, beneath them."""
+    """From the fields row-ID. The button `accept` adds only-ID, each row's one suggestion, beneath them.
+
+    A choice that was already saved is sent empty, so that a stale tab cannot put it back.
+    """
     return {
         _number(name.removeprefix(prefix)): _number(form.get(name, "")) or None
         for prefix in (("only-", "row-") if "accept" in form else ("row-",))
         for name in form
-        if name.startswith(prefix)
+        if name.startswith(prefix) and form[name]
     }
 
 

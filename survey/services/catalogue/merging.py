@@ -9,8 +9,8 @@ from django.db.models import Exists, Model, OuterRef, Q, UniqueConstraint
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import User
-from survey.services import changes
+from survey.models import Item, Tag, User
+from survey.services import changes, rating_imports
 from survey.services.locks import exclusive
 
 MOST_AT_ONCE = 50
@@ -53,6 +53,8 @@ def keys_to(model: type[Model]) -> list[Any]:
 
 def absorb(keep: Row, other: Row) -> None:
     """Move all of `other`'s rows to `keep`, and delete it."""
+    if isinstance(keep, Item | Tag):
+        rating_imports.before_merge(keep, other)
     people: set[int] = set()
     for key in keys_to(type(keep)):
         moving = key.model._base_manager.filter(**{key.name: other}).order_by()

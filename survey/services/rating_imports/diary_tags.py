@@ -1,15 +1,15 @@
 """A diary's tags become the person's own, under the same rules as tags that they type."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
 from recommender.errors import InputError
-from survey.models import ImportRow, Tag, Tagging, User
+from survey.models import ImportRow, RatingImport, Tag, Tagging
 from survey.models.spellings import tag_respellings
-from survey.services import changes, tags
-from survey.services.bulk import IN_VALUES
+from survey.services import tags
+from survey.services.rating_imports.history import in_lots
 
 
 def usable(texts: Iterable[str]) -> tuple[list[str], str]:
@@ -26,46 +26,68 @@ def usable(texts: Iterable[str]) -> tuple[list[str], str]:
     return list(names)[: tags.MOST_PER_FILM], note
 
 
-def add(user: User, rows: QuerySet[ImportRow]) -> None:
+def add(batch: RatingImport, rows: QuerySet[ImportRow]) -> bool:
+    """Returns whether any tag is new."""
     tagged = list(rows.filter(tags__isnull=False))
     if not tagged:
-        return
-    had = set(user.taggings.values_list("item", "tag__name"))
+        return False
+    had = {(item, name): pk for pk, item, name in batch.user.taggings.values_list("pk", "item", "tag__name")}
     on_film: Counter[int | None] = Counter(item for item, _ in had)
     wanted: list[tuple[ImportRow, str]] = []
+    repeated: set[int | None] = set()
     respelt = tag_respellings()
     for row in tagged:
         spelt = dict.fromkeys(respelt.get(name, name) for name in row.tags or ())
+        repeated.update(had.get((row.item_id, name)) for name in spelt)
         new = [name for name in spelt if (row.item_id, name) not in had]
         room = max(
             0, min(tags.MOST_PER_FILM - on_film[row.item_id], tags.MOST_PER_PERSON - len(had) - len(wanted))
         )
         wanted += ((row, name) for name in new[:room])
         if len(new) > room:
-            row.note = "; ".join(
-                filter(None, (row.note, "some tags are left out: you have reached the limit"))
-            )
+            note = "; ".join(filter(None, (row.note, "some tags are left out: you have reached the limit")))
+            rows.filter(pk=row.pk).update(note=note)
 
+    _credit({pk: {*imports, batch.pk} for pk, imports in _imported(batch).items() if pk in repeated})
     names = sorted({name for _, name in wanted})
     Tag.objects.bulk_create([Tag(name=name) for name in names], ignore_conflicts=True)
     words = Tag.objects.select_for_update().in_bulk(names, field_name="name")
-    made = Tagging.objects.bulk_create(
-        Tagging(user=user, item_id=row.item_id, tag=words[name], timestamp=row.timestamp)
+    Tagging.objects.bulk_create(
+        Tagging(
+            user=batch.user,
+            item_id=row.item_id,
+            tag=words[name],
+            timestamp=row.timestamp,
+            added_by_imports=[batch.pk],
+        )
         for row, name in wanted
     )
-    for (row, _), tagging in zip(wanted, made, strict=True):
-        row.added_taggings = [*(row.added_taggings or ()), tagging.pk]
-    ImportRow.objects.bulk_create(  # an upsert, which is many times quicker than bulk_update
-        tagged, update_conflicts=True, unique_fields=["pk"], update_fields=["added_taggings", "note"]
-    )
-    if made:
-        changes.rater_changed(user)
+    return bool(wanted)
 
 
-def remove(user: User, rows: QuerySet[ImportRow]) -> None:
-    added = rows.filter(added_taggings__isnull=False).values_list("added_taggings", flat=True)
-    ids = [pk for some in added for pk in some or ()]
-    for start in range(0, len(ids), IN_VALUES):
-        tags.forget(Tagging.objects.filter(user=user, pk__in=ids[start : start + IN_VALUES]))
-    if ids:
-        changes.rater_changed(user)
+def remove(batch: RatingImport) -> bool:
+    """Delete the tags that no other import brought too. Returns whether there were any."""
+    others = {pk: imports - {batch.pk} for pk, imports in _imported(batch).items() if batch.pk in imports}
+    _credit({pk: imports for pk, imports in others.items() if imports})
+    for ids in in_lots(pk for pk, imports in others.items() if not imports):
+        tags.forget(Tagging.objects.filter(pk__in=ids))
+    return not all(others.values())
+
+
+def make_lasting(batch: RatingImport) -> None:
+    _credit({pk: set() for pk, imports in _imported(batch).items() if batch.pk in imports})
+
+
+def _imported(batch: RatingImport) -> dict[int, set[int]]:
+    """The person's taggings that undoing could remove, each with the imports that brought it."""
+    taggings = batch.user.taggings.filter(added_by_imports__isnull=False)
+    return {pk: set(imports or ()) for pk, imports in taggings.values_list("pk", "added_by_imports")}
+
+
+def _credit(taggings: dict[int, set[int]]) -> None:
+    alike = defaultdict(list)
+    for pk, imports in taggings.items():
+        alike[frozenset(imports)].append(pk)
+    for batches, pks in alike.items():
+        for ids in in_lots(pks):
+            Tagging.objects.filter(pk__in=ids).update(added_by_imports=sorted(batches) or None)

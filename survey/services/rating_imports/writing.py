@@ -1,13 +1,13 @@
-"""Applying an import, and undoing it. Each is one transaction, and does nothing the second time."""
+"""Applying, undoing and forgetting an import. Each is one transaction, and does nothing the second time."""
 
-import numpy as np
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from survey.models import ImportRow, Rating, RatingImport
-from survey.services import bulk, changes
+from survey.models import ImportRow, Job, RatingImport
+from survey.services import changes, watchlist
 from survey.services.rating_imports import diary_tags
-from survey.services.rating_imports.comparing import MATCHED, WRITTEN, Kind, compare, lock_at
+from survey.services.rating_imports.comparing import WRITTEN, Kind, as_of, compare, lock, lock_at
+from survey.services.rating_imports.history import History, Step
 
 Status = RatingImport.Status
 
@@ -23,38 +23,44 @@ def apply(batch: RatingImport) -> None:
 
 def write(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
     compare(batch, rows)
-    rated = _rate(batch, rows.filter(kind__in=WRITTEN), "stars", "timestamp")
-    diary_tags.add(batch.user, rows.filter(kind__in=MATCHED))
-    if rated:
+    # Also the rows that change nothing now: they count once another import is undone.
+    rated = rows.filter(item__isnull=False, stars__isnull=False)
+    history = History(batch.user_id, rated.values("item"))
+    for film, stars, timestamp in rated.values_list("item", "stars", "timestamp"):
+        history.steps[film].append(Step(stars, timestamp, as_of(batch, timestamp), batch.pk))
+    watchlist.keep_rewatches(batch.user, rows.filter(kind=Kind.CHANGED).values_list("item", flat=True))
+    if history.save() | diary_tags.add(batch, rows.filter(item__isnull=False)):
         changes.rater_changed(batch.user)
 
 
 @transaction.atomic
 def undo(batch: RatingImport) -> int:
-    """Put back what was there. Returns how many ratings are left alone, having been changed since."""
+    """Leave things as if it had never been applied.
+
+    Returns how many of the ratings that it made or changed are not as it found them, because of the person's
+    later changes or their other imports.
+    """
     lock_at(batch, Status.APPLIED, Status.UNDONE)
-    if batch.stage == Status.UNDONE:
-        return 0
-    written = batch.rows.filter(kind__in=WRITTEN, item__isnull=False)
-    ratings = Rating.objects.filter(user=batch.user)
-    as_written = ratings.filter(
-        item=OuterRef("item"), stars=OuterRef("stars"), timestamp=OuterRef("timestamp")
-    )
-    untouched = written.filter(Exists(as_written))
-    undone = ratings.filter(item__in=untouched.filter(kind=Kind.NEW).values("item")).delete()[0]
-    undone += _rate(batch, untouched.filter(kind=Kind.CHANGED), "old_stars", "old_timestamp")
-    diary_tags.remove(batch.user, batch.rows.all())
-    if undone:
-        changes.rater_changed(batch.user)
-    batch.stage = Status.UNDONE
-    batch.save(update_fields=["stage"])
-    return written.count() - undone
+    if batch.stage == Status.APPLIED:
+        history = History(batch.user_id, batch.steps.values("item"))
+        history.undo(batch.pk)
+        if history.save() | diary_tags.remove(batch):
+            changes.rater_changed(batch.user)
+        now = dict(batch.user.ratings.values_list("item", "stars"))
+        found = batch.rows.filter(kind__in=WRITTEN, item__isnull=False).values_list("item", "old_stars")
+        batch.counts["kept"] = sum(now.get(film) != stars for film, stars in found)
+        batch.stage = Status.UNDONE
+        batch.save(update_fields=["stage", "counts"])
+    return batch.counts.get("kept", 0)
 
 
-def _rate(batch: RatingImport, rows: QuerySet[ImportRow], stars: str, timestamp: str) -> int:
-    """Rate the rows' films from these two of their fields."""
-    items, values, times = bulk.read_columns(rows, **{"item": np.int64, stars: float, timestamp: np.int64})
-    users = np.full(len(items), batch.user_id)
-    columns = {"user_id": users, "item_id": items, "stars": values, "timestamp": times}
-    bulk.insert(Rating, columns, ["user_id", "item_id"], ["stars", "timestamp"])
-    return len(items)
+@transaction.atomic
+def forget(batch: RatingImport) -> None:
+    """Delete an import and its file. Ratings and tags that it has made stay, and can no longer be undone."""
+    lock(batch.user)
+    history = History(batch.user_id, batch.steps.values("item"))
+    history.make_lasting(batch.pk)
+    history.save_steps()
+    diary_tags.make_lasting(batch)
+    Job.objects.filter(rating_import=batch).delete()
+    RatingImport.objects.filter(pk=batch.pk).delete()

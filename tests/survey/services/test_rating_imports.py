@@ -105,6 +105,7 @@ def test_undo_restores_all_but_later_changes(preview, catalogue, rater):
     tags.add(rater, catalogue["Heat (1995)"], "mine")
     batch = preview('Heat,1995,4,,"Mine, LA"\nFargo,1996,3\nDune,1984,2\nSeven,1995,5\nPsycho,1960,5\n')
     ratings.rate(rater, catalogue["Seven (1995)"], 2)
+    rater.ratings.update(timestamp=1_500_000_000)
     assert rating_imports.current(batch).counts["changed"] == 2
     before = state(rater)
     rating_imports.apply(batch)
@@ -166,8 +167,8 @@ def test_waiting_and_kept_imports_are_limited(preview, rater, monkeypatch):
     monkeypatch.setattr(reading, "MOST_KEPT", 2)
     made = [preview("Heat,1995,4\n") for _ in range(3)]
     assert list(rater.rating_imports.all()) == made[:0:-1]
-    for _ in range(reading.MOST_WAITING):
-        rating_imports.start(rater, ContentFile(b"x", "a.csv"))
+    for number in range(reading.MOST_WAITING):
+        rating_imports.start(rater, ContentFile(b"%d" % number, "a.csv"))
     with pytest.raises(InputError, match="still being read"):
         rating_imports.start(rater, ContentFile(b"x", "a.csv"))
 
