@@ -25,6 +25,8 @@ def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
     item = hold_film(user, item)  # so that two requests cannot pass a limit
     name = tag_respellings().get(name, name)
     if existing := own(user).filter(item=item, tag__name=name).first():
+        if existing.added_by_imports:  # typed now, so undoing the import leaves it
+            user.taggings.filter(pk=existing.pk).update(added_by_imports=None)
         return existing, False
     if user.taggings.filter(item=item).count() >= MOST_PER_FILM:
         raise InputError(
