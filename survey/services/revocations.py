@@ -12,8 +12,7 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
-from survey.models import ApiToken, Invitation, Participant, User
-from survey.models.revocations import Revocation
+from survey.models import ApiToken, Invitation, Participant, Revocation, User
 
 # Ids repeat on another site, and after a restore. An id with the microsecond of its making does not.
 MADE_AT: dict[type[Model], str] = {

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.db import SessionStore
-from django.db import Error, connection
+from django.db import Error, close_old_connections
 from django.http import HttpRequest, HttpResponse, JsonResponse, parse_cookie
 from django.shortcuts import render
 from django.urls import Resolver404, ResolverMatch, resolve
@@ -57,15 +57,13 @@ def most_to_store(path: str, cookies: str, authorization: str) -> int:
 
     Every connection waits meanwhile, so this only reads. The request is authenticated properly afterwards.
     """
-    try:
-        with suppress(Resolver404, Error):
-            match = resolve(path)
-            if sender := _sender(cookies, authorization if match.route == API_UPLOAD else ""):
-                megabytes = _upload_limit(match, sender)
-                return megabytes and megabytes * 10**6 + SLACK
-        return 0
-    finally:
-        connection.close()
+    close_old_connections()  # as before a request
+    with suppress(Resolver404, Error):
+        match = resolve(path)
+        if sender := _sender(cookies, authorization if match.route == API_UPLOAD else ""):
+            megabytes = _upload_limit(match, sender)
+            return megabytes and megabytes * 10**6 + SLACK
+    return 0
 
 
 def _sender(cookies: str, authorization: str) -> User | None:

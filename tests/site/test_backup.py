@@ -1,7 +1,10 @@
 import json
+import subprocess
+import sys
 from urllib.parse import urlencode
 
-from tests.site.installation import Visitor
+from tests.site.installation import CHECKOUT, Visitor
+from tests.site.processes import wait_for
 from tests.site.services import Postgres, running
 
 PASSWORD = "a long password"
@@ -48,3 +51,23 @@ def test_a_running_site_goes_to_postgresql_and_back_with_the_same_lists(site):
     again = Visitor(server.address)
     again.log_in("/login/", "rater", PASSWORD)
     assert again.ratings() == before[0]
+
+
+def test_the_files_of_a_killed_backup_and_restore_are_removed(site, tmp_path_factory):
+    def kill_at(function, *arguments):
+        script = f"""
+import django, os; django.setup()
+from survey.services.backup import tables, writing
+{function} = lambda *_: os.kill(os.getpid(), 9)
+from tagrec_site.cli import main; main()"""
+        env = site.env | {"DJANGO_SETTINGS_MODULE": "tagrec_site.settings"}
+        assert subprocess.call([sys.executable, "-c", script, *arguments], env=env, cwd=CHECKOUT) == -9
+
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    kill_at("writing._parts", "backup", elsewhere / "site.backup")
+    assert list(elsewhere.iterdir())
+    kill_at("tables.replace_rows", "restore", CHECKOUT / "tests" / "released" / "format-1.backup")
+    assert not list(elsewhere.iterdir())
+    assert list(site.data.glob("restore-*/upgrade.sqlite3"))
+    site.start("worker")
+    wait_for(lambda: not list(site.data.glob("restore-*")))

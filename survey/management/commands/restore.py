@@ -5,6 +5,7 @@ from typing import Any
 from recommender.progress import terminal_progress
 from survey.management.base import SiteCommand
 from survey.management.commands.backup import summary
+from survey.services import roles
 from survey.services.backup import restore
 
 
@@ -17,5 +18,10 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
         with terminal_progress() as progress:
-            counts = restore(file, progress, replace=replace)
-        self.stdout.write(f"Restored {summary(counts)}. Everyone must log in again.")
+            restored = restore(file, progress, replace=replace)
+        self.stdout.write(f"Restored {summary(restored.rows)}. Everyone must log in again.")
+        if restored.taken_back:
+            listed = ", ".join(f"{kind} ({count:,})" for kind, count in restored.taken_back.items())
+            self.stdout.write(f"These have happened here since the backup, and still hold: {listed}.")
+            if not roles.admins().exists():
+                self.stdout.write("No admin is left. `tagrec add_user NAME --admin` makes one.")

@@ -91,6 +91,19 @@ def replace_rows(archive: Archive, apps: Apps, progress: Progress) -> None:
         connection.check_constraints()
     except IntegrityError as error:
         raise _refusal(archive, "a table", error) from error
+    if connection.vendor == "postgresql":
+        _advance_sequences(tables)
+
+
+def _advance_sequences(tables: Tables) -> None:
+    """Past the restored ids. Never back, since a failed restore would not undo that."""
+    with connection.cursor() as cursor:
+        for meta in (model._meta for model in tables.values() if model._meta.auto_field):
+            sequence, key = f"pg_get_serial_sequence('{meta.db_table}', '{meta.pk.column}')", meta.pk.column
+            cursor.execute(
+                f"SELECT setval({sequence}, greatest(max({key}), nextval({sequence})))"
+                f" FROM {meta.db_table} HAVING count(*) > 0"
+            )
 
 
 def _refusal(archive: Archive, table: str, error: Exception) -> InputError:

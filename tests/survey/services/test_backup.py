@@ -17,10 +17,9 @@ from django.db.migrations.loader import MigrationLoader
 
 import survey.migrations
 from recommender.errors import InputError
-from survey.models import Item, Job, Poster, Rating, SiteState, User
-from survey.models.revocations import Revocation
+from survey.models import Item, Job, Poster, Rating, Revocation, SiteState, User
 from survey.services import roles
-from survey.services.backup import back_up, restore, tables
+from survey.services.backup import back_up, restore, restoring, tables
 from survey.services.locks import exclusive
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -120,7 +119,8 @@ def test_an_interrupted_backup_leaves_the_last_one_and_other_files_are_not_overw
         back_up(tmp_path / "notes")
 
 
-def test_a_running_job_holds_a_restore_off_and_is_not_run_again_by_one(backup):
+def test_a_running_job_holds_a_restore_off_and_is_not_run_again_by_one(backup, monkeypatch):
+    monkeypatch.setattr(restoring, "PATIENCE_SECONDS", 0.2)
     job = Job.objects.create(kind="mail_reminders", status=Job.Status.RUNNING)
     back_up(backup)
     with exclusive(f"job-{job.pk}"), pytest.raises(InputError, match="job is running"):
@@ -197,7 +197,9 @@ def test_any_wrong_value_gives_a_result_or_an_input_error(backup):
         names = [name for name in members.namelist() if name.endswith(".json")]
     for name in names * 2:
         try:
-            assert restore(edited(backup, name, spoil), replace=True)["survey.item"] == Item.objects.count()
+            assert (
+                restore(edited(backup, name, spoil), replace=True).rows["survey.item"] == Item.objects.count()
+            )
         except InputError:
             refused += 1
     assert refused
