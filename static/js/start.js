@@ -112,7 +112,7 @@ function showPreview(rows) {
   });
 }
 
-function hearUnseen(item, value, state) {
+function hearUnseen(_item, _value, state) {
   if (state === "saved") refresh();
 }
 

@@ -28,12 +28,12 @@ function ask(action, body, row) {
 }
 
 async function save(action, body, row) {
+  body.set("sent", Date.now()); // a mere repeat would bring no news, and so no Undo
   const { page, trouble } = await send(action, { method: "POST", body });
   row?.classList.remove("leaving");
   report(save, "unsaved", trouble, () => ask(action, body, row));
   if (trouble) return hideNews();
   if (!page.getElementById("steering-news")) return location.reload(); // a study has begun
-  if (page.getElementById("steering-news").hidden) page.getElementById("steering-news").remove(); // it was a repeat
   show(page, row);
   const refused = "refused" in news().dataset;
   if (!refused && input.value === body.get("tag")) input.value = "";

@@ -28,6 +28,7 @@ EXPORTED = {
     "survey.Watchlist": ("watchlist.csv", "user"),
     "survey.RatingImport": ("imports.csv", "user"),
     "survey.ImportRow": ("import-rows.csv", "batch__user"),
+    "survey.RatingStep": ("import-steps.csv", "user"),
     "survey.Steering": ("steering.csv", "user"),
     "survey.SteeredTag": ("steered-tags.csv", "steering__user"),
     "survey.Dismissal": ("dismissals.csv", "steering__user"),
