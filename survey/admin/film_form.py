@@ -34,6 +34,10 @@ class ImdbField(forms.CharField):
 class NamesWidget(AutocompleteSelectMultiple):
     """Its values are names, since with ids a new tag "1984" could not be told from tag number 1984."""
 
+    @property
+    def media(self) -> forms.Media:
+        return super().media + forms.Media(js=["admin/js/autocomplete.js", "js/admin-names.js"])
+
     def get_url(self) -> str:
         return reverse(f"admin:survey_{self.field.remote_field.model._meta.model_name}_names")
 
@@ -46,7 +50,7 @@ class NamesField(forms.MultipleChoiceField):
     def __init__(self, relation: str, label: Any) -> None:
         field: Any = Item._meta.get_field(relation)
         widget = NamesWidget(field, admin.site, {"data-tags": "true", "data-width": "100%"})
-        help_text = _("Type to search. Enter a new name to create it.")
+        help_text = _("Type to search. A new name creates it.")
         super().__init__(required=False, label=label, widget=widget, help_text=help_text)
 
     def valid_value(self, value: str) -> bool:

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -51,3 +52,29 @@ def test_a_bad_upload_is_refused_with_its_cause(admin_client, make, cause):
 def test_http_addresses_are_refused_from_editors_and_upgraded_from_data_sets(admin_client):
     assert "Give an https:// address" in save(admin_client, image_url="http://a.test/i.jpg").text
     assert Item(image_url="http://a.test/i.jpg").poster_url == "https://a.test/i.jpg"
+
+
+def kept_by(response):
+    return dict(re.findall(r'name="(kept_upload)" value="([^"]+)"', response.text))
+
+
+def test_a_chosen_poster_outlasts_errors_in_the_form(admin_client):
+    kept = kept_by(save(admin_client, picture((200, 300)), year=1, remove_upload="on"))
+    again = save(admin_client, b"no image", **kept)
+    assert kept_by(again) == kept != {} and not Item.objects.exists()
+    save(admin_client, **kept)
+    assert Image.open(io.BytesIO(Poster.objects.get().webp)).size == (200, 300)
+
+
+def test_remove_is_not_left_ticked_beside_a_new_poster(admin_client):
+    form = save(admin_client, picture(), year=1, remove_upload="on").context["adminform"].form
+    assert not form["remove_upload"].value()
+
+
+def test_a_kept_poster_can_be_replaced_or_removed_but_not_forged(admin_client):
+    kept = kept_by(save(admin_client, picture((200, 300)), year=1))
+    save(admin_client, remove_upload="on", **kept)
+    save(admin_client, kept_upload="AAAA" + kept["kept_upload"])
+    assert Item.objects.count() == 2 and not Poster.objects.exists()
+    save(admin_client, picture((20, 30)), **kept)
+    assert Image.open(io.BytesIO(Poster.objects.get().webp)).size == (20, 30)
