@@ -14,13 +14,14 @@ from django.utils.translation import ngettext
 from recommender.errors import InputError
 from recommender.lookalikes import Likeness
 from survey.admin.data_sets import ImportsDataSets
+from survey.admin.deleting import SaysWhatIsLost
 from survey.admin.film_form import ItemForm
 from survey.admin.merging import SUGGESTIONS_PER_PAGE, Merges
 from survey.admin.tmdb import FetchesPosters
 from survey.models import GenredItem, Item, Tag, TaggedItem, Tagging
 from survey.models.ratings import is_public
 from survey.services import browse, catalogue, tmdb
-from survey.services.catalogue import suggestions
+from survey.services.catalogue import losses, suggestions
 
 REASONS = {
     Likeness.SAME_ID: _("Same TMDB id"),
@@ -65,7 +66,7 @@ class WithRatings(ChangeList):
 
 
 @admin.register(Item)
-class ItemAdmin(Merges, ImportsDataSets, FetchesPosters):
+class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, SaysWhatIsLost):
     form = ItemForm
     fieldsets = [
         (None, {"fields": ["title", "year", "chosen_genres", "chosen_tags", "retired"]}),
@@ -125,12 +126,16 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters):
         count = catalogue.set_retired(queryset, False)
         self.message_user(request, ngettext("Restored %d film.", "Restored %d films.", count) % count)
 
+    def losses(self, rows: QuerySet[Item]) -> dict[str, int]:
+        return losses.of_films(rows)
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        names, counts, forbidden, _protected = super().get_deleted_objects(objs, request)
         try:
             catalogue.check_deletable(objs)
         except InputError as refusal:
-            return [], {}, set(), [str(refusal)]
-        return super().get_deleted_objects(objs, request)
+            return names, counts, set(), [str(refusal)]
+        return names, counts, forbidden, []
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         """A merged film's form leads to the survivor's. Its edits do not, since they would overwrite it."""

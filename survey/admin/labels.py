@@ -10,9 +10,10 @@ from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext_lazy as _
 
 from recommender.dataset import fold_tag
-from survey.admin.base import ReachesTheModels
+from survey.admin.deleting import SaysWhatIsLost
 from survey.models import Genre
 from survey.services import catalogue
+from survey.services.catalogue import losses
 from survey.services.catalogue.labels import checked
 from survey.services.catalogue.suggestions import count_of
 from survey.views.account_forms import as_form_error
@@ -27,7 +28,7 @@ class LabelForm(forms.ModelForm):
         return self.cleaned_data["name"]
 
 
-class LabelAdmin(ReachesTheModels):
+class LabelAdmin(SaysWhatIsLost):
     form = LabelForm
     list_display = ["name", "films"]
 
@@ -60,6 +61,9 @@ class LabelAdmin(ReachesTheModels):
 @admin.register(Genre)
 class GenreAdmin(LabelAdmin):
     search_fields = ["tag"]
+
+    def losses(self, rows: QuerySet[Genre]) -> dict[str, int]:
+        return losses.of_genres(rows)
 
     def save_model(self, request: HttpRequest, obj: Genre, form: Any, change: bool) -> None:
         if change:

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from survey.admin.base import ReachesTheModels
-from survey.models import Item, Rating, User
-from survey.services import changes, search
+from survey.models import Item, Rating
+from survey.services import accounts, changes, search
 from survey.templatetags.dates import keep_day
 
 FILMS_SEARCHED = 10  # a word such as "the" would otherwise match half of all ratings
@@ -55,7 +55,7 @@ class RatingAdmin(ReachesTheModels):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Rating], search_term: str) -> Any:
         if not search_term:
             return queryset, False
-        if user := User.objects.filter(username=search_term.replace("\0", " ").strip()).first():
+        if user := accounts.named(search_term.replace("\0", " ").strip()):
             return queryset.filter(user=user), False
         films = search.Ranked(Item.objects.all(), search.matches(search_term))[:FILMS_SEARCHED]
         return queryset.filter(item__in=films), False

@@ -14,7 +14,7 @@ from survey.admin.labels import LabelAdmin
 from survey.admin.merging import SUGGESTIONS_PER_PAGE, Merges
 from survey.models import Tag, TaggedItem, Tagging
 from survey.services import catalogue, tags
-from survey.services.catalogue import suggestions
+from survey.services.catalogue import losses, suggestions
 from survey.services.catalogue.labels import checked
 
 TYPED = Tagging.objects.filter(imported=False)
@@ -66,6 +66,9 @@ class TagAdmin(Merges, LabelAdmin):
         if change:
             catalogue.rename_tag(obj, obj.name)
         super().save_model(request, obj, form, change)
+
+    def losses(self, rows: QuerySet[Tag]) -> dict[str, int]:
+        return losses.of_tags(rows)
 
     def suggestible(self) -> QuerySet[Tag]:
         return Tag.objects.exclude(status=Tag.Status.HIDDEN)

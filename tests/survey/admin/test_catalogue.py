@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from survey.admin.ratings import RatingAdmin
 from survey.models import Genre, Item, Rating, Tag
-from survey.services import refresh
+from survey.services import catalogue, refresh
 
 FILMS, TAGS = "/admin/survey/item/", "/admin/survey/tag/"
 
@@ -106,3 +106,40 @@ def test_staff_without_permissions_are_refused(client, rater):
 def test_merging_nothing_says_so(admin_client, query):
     (message,) = admin_client.get(f"{FILMS}merge/?{query}", follow=True).context["messages"]
     assert message.level_tag == "error"
+
+
+def test_staff_see_every_rating_and_can_tell_identical_films_apart(admin_client, rater):
+    first, second = (Item.objects.create(title="Twin", year=1999) for _ in range(2))
+    Rating.objects.create(user=rater, item=second, stars=4)  # private, so not in rating_count
+    refresh.rebuild_everything()
+    for page in ("duplicates/", f"merge/?id={first.pk}&id={second.pk}"):
+        text = admin_client.get(FILMS + page).text
+        assert f"Film {first.pk} · 0 ratings" in text and f"Film {second.pk} · 1 rating" in text
+    assert f'value="{second.pk}" checked' in text
+    for order, counts in (("4", [0, 1]), ("-4", [1, 0]), ("", [0, 1])):
+        listed = admin_client.get(FILMS, {"q": "twin", "o": order}).context["cl"].result_list
+        assert [film.rated for film in listed] == counts
+    staff = "/api/v1/staff/films/"
+    assert [film["rating_count"] for film in admin_client.get(staff + "?q=twin").json()["results"]] == [0, 1]
+    assert admin_client.get(f"{staff}{second.pk}/").json()["rating_count"] == 1
+    admin_client.post(
+        FILMS + "?o=4", {"action": "delete_selected", "_selected_action": first.pk, "post": "yes"}
+    )
+    assert Item.objects.get(title="Twin") == second
+
+
+def test_a_merged_films_addresses_lead_to_the_survivor(admin_client, films):
+    old, kept = films[1].pk, films[3].pk
+    catalogue.merge_films(films[2], [films[1]])
+    catalogue.merge_films(films[3], [films[2]])
+    assert admin_client.get(f"/films/{old}/").url == f"/films/{kept}/"
+    assert admin_client.get(f"{FILMS}{old}/change/").url == f"{FILMS}{kept}/change/"
+    for page in ("items", "staff/films"):
+        assert admin_client.get(f"/api/v1/{page}/{old}/").json()["id"] == kept
+    for page in ("similar", "prediction"):
+        assert admin_client.get(f"/api/v1/items/{old}/{page}/").status_code == 200
+    admin_client.post(f"/films/{old}/rate/", {"stars": 2})
+    assert Rating.objects.get(user__is_superuser=True).item_id == kept
+    assert admin_client.delete(f"/api/v1/staff/films/{old}/").status_code == 404
+    admin_client.post(f"{FILMS}{old}/change/", {"title": "From a stale tab"})
+    assert Item.objects.get(pk=kept).title == "3"
