@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.db import connection
 from django.db.models import Count, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
@@ -21,10 +22,11 @@ from survey.services.studies import design, estimates, export, results
 WELCOME = ("name", "consent", "creates_accounts")
 DESIGN = ("design", "algorithms", "minimum_ratings", "list_length", "questions")
 FILMS = ("subset", "most_rated", "genres", "chosen_films")
+FILMS_A_PAGE = 200
 BUTTONS = {
     "open": (design.open_study, _("The study is open.")),
     "close": (design.close, _("The study is closed. Those who have joined can still finish.")),
-    "renew": (design.renew_link, _("There is a new join link. Earlier ones no longer work.")),
+    "renew": (design.renew_link, _("There is a new join link. Earlier ones no longer work; invitations do.")),
     "revoke": (design.revoke_link, _("The join link no longer works.")),
 }
 
@@ -59,7 +61,8 @@ class StudyAdmin(admin.ModelAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Study | None = None) -> Any:
         if obj and obj.first_joined:
             note = _("Someone has joined, so the design, the films and the questions can no longer change.")
-            return [(None, {"fields": WELCOME, "description": note})]
+            overview = format_html('<a href="{}">{}</a>', _overview_address(obj), _("See them."))
+            return [(None, {"fields": WELCOME, "description": format_html("{} {}", note, overview)})]
         return [
             (None, {"fields": WELCOME}),
             (_("Design"), {"fields": DESIGN}),
@@ -73,6 +76,11 @@ class StudyAdmin(admin.ModelAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         design.fix_films(form.instance)
+        if form.instance.is_open and "algorithms" in form.changed_data:
+            design.close(form.instance)
+            messages.warning(
+                request, _("The study is closed. Open it again, which tries its new algorithms.")
+            )
 
     def response_post_save_add(self, request: HttpRequest, obj: Study) -> Any:
         return redirect("admin:survey_study_overview", obj.pk)
@@ -86,9 +94,7 @@ class StudyAdmin(admin.ModelAdmin):
 
     @admin.display(description=_("study"), ordering="name")
     def overview_link(self, study: Study) -> str:
-        return format_html(
-            '<a href="{}">{}</a>', reverse("admin:survey_study_overview", args=[study.pk]), study
-        )
+        return format_html('<a href="{}">{}</a>', _overview_address(study), study)
 
     @admin.display(description=_("joined"), ordering="people")
     def joined(self, study: Any) -> int:
@@ -126,14 +132,19 @@ class StudyAdmin(admin.ModelAdmin):
         return redirect(request.path)
 
     def _show(self, request: HttpRequest, study: Study) -> HttpResponse:
+        films = study.films.select_related("item").order_by("pk")
         context = {
             **self.admin_site.each_context(request),
             "title": study.name,
             "study": study,
-            "film_count": study.films.count(),
+            "films": Paginator(films, FILMS_A_PAGE).get_page(request.GET.get("page")),
             "link": design.join_link(study),
             "join_path": design.join_path(study),
             "results": results.summarise(study),
             "fewest": estimates.FEWEST,
         }
         return render(request, "admin/survey/study/overview.html", context)
+
+
+def _overview_address(study: Study) -> str:
+    return reverse("admin:survey_study_overview", args=[study.pk])

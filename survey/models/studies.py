@@ -53,6 +53,7 @@ class Study(models.Model):
     secret = models.CharField(max_length=40, default=new_secret, editable=False)  # empty once revoked
     is_open = models.BooleanField(_("open"), default=False, editable=False)
     first_joined = models.DateTimeField(null=True, editable=False)  # the design is locked from then on
+    fault = models.TextField(default="", editable=False)  # why a list could not be drawn
 
     design = models.CharField(max_length=20, choices=Design, default=Design.ONE_LIST)
     algorithms = models.JSONField(default=list)  # an arm is a position in this list
@@ -145,6 +146,8 @@ class Impression(models.Model):
     rated = models.DateTimeField(null=True)
     saved = models.DateTimeField(null=True)
     dismissed = models.DateTimeField(null=True)
+    # By outcome, the person's row as a merge of films left it. While it stays so, the field above stands.
+    after_merge = models.JSONField(default=dict)
 
     class Meta:
         constraints = [

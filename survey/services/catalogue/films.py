@@ -14,11 +14,12 @@ from survey.services import changes
 from survey.services.catalogue.merging import absorb, merging
 from survey.services.importing.films import complete
 from survey.services.importing.matching import film_name, imdb_alias, title_alias
+from survey.services.studies import outcomes
 
 
 def merge_films(keep: Item, others: Iterable[Item]) -> Item:
     """`keep` takes all that names the others, and the details that it lacks. They are deleted."""
-    with merging(keep, others) as (survivor, losers):
+    with merging(keep, others) as (survivor, losers), outcomes.unchanged_by_merge([survivor, *losers]):
         _remember_names(survivor, losers)
         for loser in losers:
             absorb(survivor, loser)

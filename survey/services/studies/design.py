@@ -14,6 +14,7 @@ from recommender.errors import InputError
 from survey.models import Genre, GenredItem, Invitation, Item, Study, StudyFilm
 from survey.models.studies import new_secret
 from survey.services import revocations
+from survey.services.studies import arms
 
 
 def check_arms(design: str, algorithms: list[str]) -> None:
@@ -60,11 +61,14 @@ def locked(study: Study) -> Study:
     return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
-@transaction.atomic
 def open_study(study: Study) -> None:
     check_arms(study.design, study.algorithms)
-    fix_films(study)
-    _set(study, is_open=True)
+    arms.try_out(study)
+    with transaction.atomic():
+        if locked(study).algorithms != study.algorithms:
+            raise InputError(_("The study has just been edited. Open it again."))
+        fix_films(study)
+        _set(study, is_open=True, fault="")
 
 
 def close(study: Study) -> None:

@@ -8,10 +8,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import Impression, Item, Participant, SiteState
+from survey.models import Impression, Item, Participant, SiteState, Study
 from survey.models.studies import SIDES
 from survey.services import scoring, watchlist
-from survey.services.studies import taking_part
+from survey.services.studies import arms, taking_part
 
 
 def draw(participant: Participant) -> None:
@@ -24,13 +24,17 @@ def draw(participant: Participant) -> None:
     scene = scoring.scene(SiteState.load(), [participant.user_id])
     inside = np.isin(scene.snapshot.data.catalogue.ids, list(study.films.values_list("item", flat=True)))
     scene = replace(scene, available=scene.available & inside)
-    places = [
-        (arm, rank, item)
-        for arm in participant.arms
-        for rank, item in enumerate(
-            scene.lists(study.algorithms[arm])[0]["item"][: study.list_length].tolist(), 1
-        )
-    ]
+    places = []
+    try:
+        for arm in participant.arms:
+            with arms.running(study.algorithms[arm]):
+                items = scene.lists(study.algorithms[arm])[0]["item"][: study.list_length].tolist()
+            places += [(arm, rank, item) for rank, item in enumerate(items, 1)]
+    except arms.ArmFailed as fault:
+        Study.objects.filter(pk=study.pk).update(fault=str(fault))
+        raise InputError(
+            _("Your picks cannot be made just now. Your ratings are saved. Tell whoever runs the study.")
+        ) from None
     saved = watchlist.saved_ids(participant.user, [place[2] for place in places])
     now = timezone.now()
     with transaction.atomic():
@@ -53,6 +57,6 @@ def shown(participant: Participant) -> dict[str, list[Item]]:
     """By side, best first. Films only: scores and reasons would give the algorithm away."""
     places = participant.impressions.select_related("item").prefetch_related("item__genres").order_by("rank")
     return {
-        side: [place.item for place in places if place.arm == arm]
+        side: list(dict.fromkeys(place.item for place in places if place.arm == arm))  # two may be merged
         for side, arm in zip(SIDES, participant.arms, strict=False)
     }
