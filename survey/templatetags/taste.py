@@ -44,7 +44,11 @@ def tag_links(context: RequestContext, tags: Sequence[str] | str, learned: Seque
 def tag_cloud(context: RequestContext, tags: list[str], learned: bool = False) -> dict[str, object]:
     """The first tags as chips, and the rest one click away as plain words: there can be hundreds."""
     most = context["in_view"]
-    return {"chips": tag_links(context, tags[:most], tags[:most] if learned else ()), "rest": tags[most:]}
+    return {
+        "chips": tag_links(context, tags[:most], tags[:most] if learned else ()),
+        "rest": tags[most:],
+        "learned": learned,
+    }
 
 
 @register.simple_tag

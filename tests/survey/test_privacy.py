@@ -94,7 +94,7 @@ def test_members_who_do_not_share_appear_only_five_together_and_under_pseudonyms
         refresh.rebuild_everything()
         assert names_of_neighbours(reader) == ({each.pseudonym for each in others} if count == 5 else set())
         client.force_login(reader)
-        assert "Share my ratings" in client.get("/model/?tab=raters").text  # the negative side stays empty
+        assert ("Share my ratings" in client.get("/model/?tab=raters").text) == (count < 5)
     assert dict(Item.objects.filter(rating_count__gt=0).values_list("title", "rating_count")) == {
         "1": 6,
         "6": 5,
