@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -19,6 +20,8 @@ DOUBTFUL_YEARS = 3  # further apart, the same title is a remake or a namesake
 DISTINCTIVE_WORDS = 3
 LEAST_LIKENESS = 82  # of 100
 _BATCH = 500
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +67,10 @@ def _ids_differ(row: Row, film: Film) -> bool:
     return bool((row.imdb and film.imdb) or (row.tmdb and film.tmdb and row.tmdb != film.tmdb))
 
 
-def _index(pairs: Iterable[tuple[str | int, Film]]) -> dict[str | int, list[Film]]:
+def _index(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     index = defaultdict(list)
-    for key, film in pairs:
-        index[key].append(film)
+    for key, value in pairs:
+        index[key].append(value)
     return dict(index)
 
 
@@ -89,16 +92,25 @@ class Matcher:
         return [(Spelling.of(title), film) for film in self.films for title in film.titles]
 
     @cached_property
-    def _exact(self) -> dict[str | int, list[Film]]:
+    def _exact(self) -> dict[str, list[Film]]:
         return _index((name.exact, film) for name, film in self._names)
 
     @cached_property
-    def _loose(self) -> dict[str | int, list[Film]]:
+    def _loose(self) -> dict[str, list[Film]]:
         return _index((name.loose, film) for name, film in self._names)
 
     @cached_property
-    def _pieces(self) -> dict[str | int, list[Film]]:
+    def _pieces(self) -> dict[str, list[Film]]:
         return _index((piece, film) for name, film in self._names for piece in name.pieces())
+
+    @cached_property
+    def _bare(self) -> dict[str, list[Film]]:
+        return _index((name.bare, film) for name, film in self._names)
+
+    @cached_property
+    def _by_opening(self) -> dict[tuple[int, str], list[tuple[Spelling, Film]]]:
+        """By year and first word."""
+        return _index(((film.year, name.words[0]), (name, film)) for name, film in self._names if name.words)
 
     def match(self, rows: Sequence[Row], progress: Progress = silent) -> list[Match]:
         matches: list[Match] = []
@@ -124,6 +136,9 @@ class Matcher:
         films = [film for film in self._by_tmdb.get(row.tmdb, ()) if not _ids_differ(row, film)]
         if len(films) > 1:
             return Match(candidates=tuple(films[:MOST_CANDIDATES]), doubt="several films have this TMDB id")
+        if films and _is_another(_Query.of(row), films[0]):
+            # Perhaps the id of a series, in a file that does not say which rows are series.
+            return Match(candidates=(films[0],), doubt="only the TMDB id agrees")
         return Match(films[0], by_id=True) if films else None
 
     def _by_title(self, query: _Query) -> Match | None:
@@ -188,6 +203,9 @@ class Matcher:
         films: list[Film] = []
         for name in query.spellings:
             films += self._pieces.get(name.loose, ())
+            films += self._bare.get(name.bare, ())
+            alike = self._by_opening.get((query.year, name.words[0]), ()) if name.words and query.year else ()
+            films += (film for other, film in alike if name.abridges(other) or other.abridges(name))
             for piece in sorted(name.pieces(), key=lambda piece: (-len(piece), piece)):
                 whole = piece in name.parts
                 if whole or 2 * len(piece) >= len(name.loose):
@@ -195,6 +213,15 @@ class Matcher:
                 if whole and query.year:
                     films += (film for film in self._pieces.get(piece, ()) if film.year == query.year)
         return sorted((film for film in films if query.gap(film) <= SURE_YEARS), key=query.gap)
+
+
+def _is_another(query: _Query, film: Film) -> bool:
+    """Whether the row's year and its title both speak against the film."""
+    return (
+        query.gap(film) > DOUBTFUL_YEARS
+        and bool(query.spellings)
+        and not {name.loose for name in query.spellings} & {Spelling.of(title).loose for title in film.titles}
+    )
 
 
 def _is_sequel(query: _Query, name: Spelling, film: Film) -> bool:

@@ -1,8 +1,9 @@
 import pytest
+from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from survey.models import Item
-from survey.services import jobs, ratings
+from survey.services import jobs, rating_imports, ratings
 from tests.browser.conftest import expect_accessible
 
 SHEET = b"Title,Year,Rating\nHeat,1995,4\nPsycho,,3\n<b>Dune</b>,2021,5\n"
@@ -38,3 +39,34 @@ def test_upload_review_import_and_undo(open_site, rater, scripts):
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("h1")).to_have_text("This import is undone")
     assert dict(rater.ratings.values_list("item__year", "stars")) == {1995: 2}
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_question_is_answered_and_choices_survive_leaving_the_page(open_site, rater, scripts):
+    check = expect_accessible if scripts else lambda page: None
+    titles = [Item.objects.create(title=f"Film {number}", year=2000).title for number in range(30)]
+    ratings.rate(rater, Item.objects.create(title="Heat", year=1995), 5)
+    rows = "".join(f"{title},2003,3,8,\n" for title in titles) + "Heat,1995,1,2,2020-01-01\n"
+    batch = rating_imports.start(rater, ContentFile(f"Title,Year,Ann,Bob,Date\n{rows}".encode(), "a.csv"))
+    jobs.run(batch.job_id)
+    page = open_site(f"/import/{batch.pk}/", java_script_enabled=scripts)
+    check(page)
+    page.get_by_role("radio", name="Bob").check()
+    page.get_by_label("The highest rating").fill("10")
+    page.get_by_role("button", name="Show the preview").click()
+    expect(page.locator("h1")).to_have_text("Reading your file")
+    jobs.run(batch.job_id)
+    page.goto(page.url)
+
+    page.get_by_role("radio", name="Film 0 (2000)").check()
+    page.get_by_role("button", name="Next").click()
+    page.get_by_role("radio", name="Film 25 (2000)").check()
+    page.get_by_role("button", name="1 Skipped").click()
+    expect(page.locator(".import-rows")).to_contain_text("You have a newer rating of this film: 5")
+    page.get_by_role("link", name="28 To review").click()
+    expect(page.get_by_role("radio", name="Film 0 (2000)")).to_be_checked()
+    check(page)
+    page.get_by_role("button", name="Replace mine anyway").click()
+    page.get_by_role("button", name="Import 3 ratings").click()
+    expect(page.locator("h1")).to_have_text("Your ratings are in")
+    assert dict(rater.ratings.values_list("item__title", "stars")) == {"Film 0": 4, "Film 25": 4, "Heat": 1}

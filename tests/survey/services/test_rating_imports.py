@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 from django.core.files.base import ContentFile
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from recommender.errors import InputError
 from recommender.readers import read_dataset
-from survey.models import Item, Tag
-from survey.services import jobs, rating_imports, ratings, tags
+from survey.models import Item, Tag, User
+from survey.services import jobs, personal_export, rating_imports, ratings, tags
 from survey.services.catalogue import merge_films
 from survey.services.importing import import_dataset
 from survey.services.rating_imports import reading, writing
@@ -80,6 +80,85 @@ def test_the_samples_give_the_expected_ratings(request, real, rater, examples):
         for row in (row for row in rows if not row["movieId"]):
             (line,) = (line for line in out.getvalue().splitlines() if row["title"] in line)
             assert line.endswith(f"skipped: {row['reason_not_imported'].partition(' (')[0]}")
+
+
+@pytest.fixture
+def misread_films(db):
+    for title, year, imdb, tmdb in [
+        ("Heat", 1995, 113277, 949),
+        ("Fargo", 1996, 116282, 275),
+        ("Casino", 1995, 112641, 524),
+        ("The Matrix", 1999, 133093, 603),
+        ("Back to the Future", 1985, 88763, 105),
+        ("Gone in 60 Seconds", 2000, None, None),
+        ("I Heart Huckabees", 2004, None, None),
+        ("Saw VII 3D - The Final Chapter", 2010, None, None),
+    ]:
+        Item.objects.create(title=title, year=year, imdb_number=imdb, tmdb_id=tmdb)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stars", "tagged", "words"),
+    [
+        ("tmdb.csv", {"Heat": 1, "Fargo": 5}, [], "TMDB ratings"),
+        ("series.csv", {}, [], "skipped: a TV show or series"),
+        ("simkl.csv", {"Heat": 2, "Fargo": 4.5, "Casino": 2.5}, [], "0 skipped"),
+        ("imdb-date-added.csv", {"The Matrix": 4.5, "Heat": 3}, [], "0 skipped"),
+        ("letterboxd-review-tags.zip", {"Heat": 4}, ["film club"], "1 new"),
+        ("tagrec-own-data.zip", {"Fargo": 4}, ["film club"], "0 skipped"),
+        ("titles.csv", {"Gone in 60 Seconds": 3, "I Heart Huckabees": 4}, [], "It may be Saw VII 3D"),
+        ("long-review.csv", {"Heat": 4, "Casino": 3}, [], "0 skipped"),
+        ("movary.csv", {"Heat": 4, "Fargo": 2}, [], "no usable date"),
+        ("criticker.csv --scale 10", {"Heat": 4}, [], "Criticker ratings"),
+    ],
+)
+def test_files_that_are_easily_misread(misread_films, rater, examples, arguments, stars, tagged, words):
+    name, *options = arguments.split()
+    call_command("import_ratings", "rater", examples / "misread" / name, *options, stdout=(out := StringIO()))
+    assert dict(rater.ratings.values_list("item__title", "stars")) == stars
+    assert list(rater.taggings.values_list("tag__name", flat=True)) == tagged
+    assert words in out.getvalue()
+    if "date" in name:
+        assert {str(rating.when.date()) for rating in rater.ratings.all()} == {"2017-10-21", "2016-02-03"}
+
+
+def test_the_command_names_the_option_that_answers_its_question(misread_films, rater, examples):
+    with pytest.raises(CommandError, match="--scale 10"):
+        call_command("import_ratings", "rater", examples / "misread/criticker.csv")
+    assert not rater.rating_imports.exists()
+
+
+def test_the_command_replaces_newer_ratings_only_on_request(misread_films, rater, examples):
+    ratings.rate(rater, Item.objects.get(title="Heat"), 3)
+    for options, stars, words in [
+        ([], 3, "you have a newer rating"),
+        (["--replace-newer"], 1, "3 to 1 stars"),
+    ]:
+        call_command(
+            "import_ratings", "rater", examples / "misread/tmdb.csv", *options, stdout=(out := StringIO())
+        )
+        assert rater.ratings.get(item__title="Heat").stars == stars and words in out.getvalue()
+
+
+def test_a_download_of_ones_data_brings_back_every_rating_and_tag(catalogue, rater, tmp_path):
+    other, odd = User.objects.create_user("other"), Item.objects.create(title="+1", year=2013)
+    for film in (odd, catalogue["Heat (1995)"]):
+        ratings.rate(other, film, 3.5)
+    for film, tag in [(odd, "slow, but good"), (odd, "=best"), (catalogue["Fargo (1996)"], "to see")]:
+        tags.add(other, film, tag)
+    (tmp_path / "mine.zip").write_bytes(personal_export.everything(other).read())
+    rating_imports.apply(batch := rating_imports.read_file(rater, tmp_path / "mine.zip"))
+    assert state(rater) == state(other)
+    assert set(rater.taggings.values_list("item", "tag")) == set(other.taggings.values_list("item", "tag"))
+    rating_imports.undo(batch)
+    assert not rater.taggings.exists()
+
+
+def test_a_suggested_film_can_be_chosen_after_it_is_merged(preview, catalogue, rater):
+    batch, shown = preview("Psycho,,3\n"), catalogue["Psycho (1998)"].pk
+    merge_films(catalogue["Heat (1995)"], [catalogue["Psycho (1998)"]])
+    rating_imports.choose(batch, {batch.rows.get().pk: shown})
+    assert batch.rows.get().item == catalogue["Heat (1995)"]
 
 
 def test_a_dry_run_lists_candidates_and_leaves_nothing(catalogue, rater, tmp_path):

@@ -67,3 +67,63 @@ def test_query_counts_are_constant(visitor, rater, kind):
             visitor.get("/import/")
         counts.add(len(queries))
     assert len(counts) == 1
+
+
+def read(rater, rows):
+    jobs.run((batch := rating_imports.start(rater, sheet(rows))).job_id)
+    return batch, f"/import/{batch.pk}/"
+
+
+def test_the_api_asks_what_the_file_leaves_open(api, rater):
+    Item.objects.create(title="Heat", year=1995)
+    url = f"/api/v1/imports/{api.post('/api/v1/imports/', {'file': sheet('Heat,1995,8')}).data['id']}/"
+    jobs.run((job := rater.jobs.get()).pk)
+    asked = api.get(url).data
+    assert (asked["status"], asked["question"]["asks"]) == ("question", "scale")
+    assert asked["question"]["columns"] == [{"name": "Rating", "examples": ["8"]}]
+    assert "What are they out of" in str(api.post(f"{url}apply/").data)
+    assert api.patch(url, {}, format="json").status_code == 400
+    for status in ("reading", "preview"):  # the second is a repeat
+        assert api.patch(url, {"scale": 10}, format="json").data["status"] == status
+        jobs.run(job.pk)
+    assert api.patch(url, {"scale": 20}, format="json").status_code == 400
+    assert not job.upload.storage.exists(job.upload.name)
+    assert api.patch(url, {"replace_newer": True}, format="json").data["replace_newer"] is True
+    api.post(f"{url}apply/")
+    assert rater.ratings.get().stars == 4
+
+
+def test_the_same_upload_is_pending_only_once(api, rater):
+    def send(**more):
+        return api.post("/api/v1/imports/", {"file": sheet("Heat,1995,4"), **more}).data["id"]
+
+    first = send()
+    assert send() == first
+    jobs.run(rater.jobs.get().pk)
+    assert send() == first != send(scale=10)
+    Item.objects.create(title="Heat", year=1995)
+    assert send() != first  # it may now match more
+
+
+def test_a_stale_discard_keeps_the_undo(visitor, rater):
+    Item.objects.create(title="Heat", year=1995)
+    batch, url = read(rater, "Heat,1995,4")
+    rating_imports.apply(batch)
+    assert "imported in the meantime" in visitor.post(url, {"discard": ""}, follow=True).text
+    for _ in range(2):
+        assert "This import is undone" in visitor.post(url, {"undo": ""}, follow=True).text
+    assert "Its state is: Undone" in visitor.post(url, {"apply": ""}, follow=True).text
+    for button in ("discard", "discard", "apply"):
+        assert visitor.post(url, {button: ""}).url == "/import/"
+    assert not rater.ratings.exists() and not rater.rating_imports.exists()
+
+
+def test_a_choice_can_be_changed_until_it_is_imported(visitor, rater):
+    old, new = (Item.objects.create(title="Psycho", year=year) for year in (1960, 1998))
+    batch, url = read(rater, "Psycho,,4")
+    row = f"row-{batch.rows.get().pk}"
+    for choice in (old.pk, 0, new.pk):
+        visitor.post(url, {row: choice, "save": ""})
+    visitor.post(url, {row: "", "apply": ""})  # from a tab that showed an earlier choice
+    assert "already been imported as Psycho (1998)" in visitor.post(url, {row: old.pk}, follow=True).text
+    assert rater.ratings.get().item == new
