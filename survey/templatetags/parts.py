@@ -58,7 +58,8 @@ def because(reasons: list[Reason]) -> str:
         return format_html(_("Because you liked {first} and {second}"), first=films[0], second=films[1])
     if films:
         return format_html(_("Because you liked {film}"), film=films[0])
-    return _("Top reason: %(reason)s") % {"reason": in_favour[0].text} if in_favour else ""
+    top = min(in_favour, key=lambda reason: reason.contrary, default=None)
+    return _("Top reason: %(reason)s") % {"reason": top.text} if top else ""
 
 
 @register.simple_tag
@@ -68,7 +69,7 @@ def reason_chips(reasons: list[Reason]) -> SafeString:
     in_favour = [
         (reason.tag, "positive learned" if reason.source == Source.LEARNED_TAG else "positive", "")
         for reason in tagged
-        if reason.value > 0
+        if reason.value > 0 and not reason.contrary
     ]
     against = [(reason.tag, "negative", "− ") for reason in reversed(tagged) if reason.value < 0]
     shown: dict[str, tuple[str, str]] = {}
