@@ -18,7 +18,7 @@ from recommender.evaluation.runner import evaluate
 from recommender.evaluation.terminal import print_report
 from recommender.output import open_output
 from recommender.progress import Progress, terminal_progress
-from recommender.readers import read_dataset
+from recommender.readers import data_set_name, read_dataset
 
 HELP = "Compare algorithms on a data set or, with no PATH, on the site's own data."
 FOR_RATINGS = ("popular", "user-knn", "item-knn", "vector", "ease", "initial", "enriched", registry.DEFAULT)
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    run_on(partial(read_dataset, options.path), options.path.resolve().name, options)
+    run_on(partial(read_dataset, options.path), data_set_name(options.path), options)
 
 
 def run_on(read: Callable[[Progress], Dataset], source: str, options: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
+from os import PathLike, fsencode
 from pathlib import Path
 
 from recommender.dataset import Dataset
@@ -65,6 +65,11 @@ def read_with_notes(path: Path, progress: Progress = silent, *, films: int | Non
     if not found and not dataset.catalogue.retired:
         found = [terms.Terms("", terms.UNKNOWN)]
     return Reading(dataset, folder.skipped.sentences(), found)
+
+
+def data_set_name(path: Path) -> str:
+    """Its folder's or zip's name, which the system may hold in no encoding."""
+    return fsencode(path.resolve().name).decode(errors="replace")
 
 
 def _layouts(films: int) -> list[_Layout]:

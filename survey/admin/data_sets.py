@@ -65,15 +65,18 @@ class ImportsDataSets(ReachesTheModels):
             uploads.discard(job)
             return redirect(self.address("upload"))
         if "confirm" in request.POST:
-            uploads.confirm(job)
+            uploads.confirm(job, update=request.POST["confirm"] == "update")
             return redirect(request.path)
         planned, done = job.result.get("counts"), job.result.get("report", {})
+        updated = (job.kind == uploads.PREVIEW and job.result.get("if_updated")) or {}
         return self.own_page(
             request,
             "import",
             _stage(job),
             job=job,
-            counts=planned and [(label, planned[name], done.get(name)) for name, label in COUNTS.items()],
+            counts=planned
+            and [(label, planned[name], updated.get(name), done.get(name)) for name, label in COUNTS.items()],
+            in_doubt=bool(updated),
             can_confirm=not job.is_pending and not done and uploads.has_files(job),
         )
 

@@ -14,9 +14,11 @@ from recommender.dataset import Dataset
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
 from recommender.readers.cells import tidy
+from recommender.readers.terms import Terms
 from recommender.sharing import shareable
 from recommender.writer import require_empty, write_movielens
 from survey.models import Item, Job, User
+from survey.models.data_terms import DataTerms
 from survey.services import jobs
 from survey.services.site_data import read_site
 
@@ -46,9 +48,13 @@ def write_dataset(
     wanted = site.user_ids if users is None else np.array(list(users.values_list("pk", flat=True)), np.int64)
     data, kept = shareable(_with_details(site), np.isin(site.user_ids, wanted))
     progress("Reading the site's data", 1, 1)
-    write_movielens(data, folder, progress)
+    write_movielens(data, folder, progress, imported_terms())
     everyone = [*kept.tolist(), *np.setdiff1d(wanted, kept).tolist()]
     return {pk: number for number, pk in enumerate(everyone, 1)}
+
+
+def imported_terms() -> list[Terms]:
+    return [Terms(*row) for row in DataTerms.objects.values_list("name", "text")]
 
 
 def film_numbers() -> dict[int, int]:

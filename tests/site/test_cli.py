@@ -58,6 +58,19 @@ def test_a_mistake_gets_one_line(site, env, arguments, cause):
     assert cause in line
 
 
+def test_an_ascii_terminal_gets_escapes_and_no_traceback(site, data_set):
+    site.env["PYTHONIOENCODING"] = "ascii"
+    folder = data_set.rename(data_set.with_name("café"))
+    (folder / "keywords.csv").write_text(f"movieId,tag\n1,{'é' * 201}\n", encoding="utf-8")
+    assert "tag '\\xe9\\xe9" in site.run("import_data", folder).stdout
+    arguments = ("--protocol", "new-films", "--algorithms", "popular", "--seeds", "1")
+    (folder / "movies.csv").write_text("movieId,title\n" + "".join(f"{n},F{n}\n" for n in range(1, 6)))
+    (folder / "ratings.csv").write_text(
+        "userId,movieId,rating\n" + "".join(f"1,{n},4\n" for n in range(1, 6))
+    )
+    assert "caf\\xe9" in site.run("evaluate", folder, *arguments).stdout
+
+
 def test_a_closed_pipe_gets_one_line(site):
     reader, writer = os.pipe()
     os.close(reader)

@@ -3,8 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from recommender.progress import terminal_progress
+from recommender.readers import terms
 from survey.management.base import SiteCommand
-from survey.services.data_export import write_dataset
+from survey.services.data_export import imported_terms, write_dataset
 
 
 class Command(SiteCommand):
@@ -18,3 +19,5 @@ class Command(SiteCommand):
         with terminal_progress() as progress:
             write_dataset(folder, progress)
         self.stdout.write(f"Wrote the data set to {folder}.")
+        if names := ", ".join(dict.fromkeys(name for name, _text in imported_terms())):
+            self.stdout.write(f"It holds imported data ({names}). Read its {terms.FILE} before you share it.")

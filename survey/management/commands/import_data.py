@@ -7,7 +7,7 @@ from django.conf import settings
 
 from recommender.download import DATA_SETS, download
 from recommender.progress import terminal_progress
-from recommender.readers import DEFAULT_FILMS, read_dataset
+from recommender.readers import DEFAULT_FILMS, data_set_name, read_with_notes
 from survey.management.base import SiteCommand
 from survey.services.importing import import_dataset
 
@@ -30,8 +30,20 @@ class Command(SiteCommand):
             metavar="N",
             help=f"how many of the best-known films to take from IMDb's files (default: {DEFAULT_FILMS})",
         )
+        raters = parser.add_mutually_exclusive_group()
+        raters.add_argument(
+            "--update",
+            default="",
+            metavar="NAME",
+            help="its raters are those imported as NAME: replace their changed ratings",
+        )
+        raters.add_argument(
+            "--new-raters", action="store_true", help="its raters are not the earlier ones whom they resemble"
+        )
 
-    def handle(self, *args: Any, path: str, films: int | None, **options: Any) -> None:
+    def handle(
+        self, *args: Any, path: str, films: int | None, update: str, new_raters: bool, **options: Any
+    ) -> None:
         location = Path(path)
         by_name = not location.exists()
         if by_name and path in DATA_SETS:
@@ -41,8 +53,15 @@ class Command(SiteCommand):
                 location = settings.STARTER_CATALOGUE
             elif by_name and path in DATA_SETS:
                 location = download(path, Path(downloads), progress, settings.GROUPLENS_URL)
-            data = read_dataset(location, progress, films=films)
-            report = import_dataset(data, location.resolve().name.removesuffix(".zip"), progress)
+            reading = read_with_notes(location, progress, films=films)
+            name = data_set_name(location).removesuffix(".zip")
+            report = import_dataset(
+                reading.data, name, progress, terms=reading.terms, update=update, new_raters=new_raters
+            )
+        for sentence in reading.skipped:
+            self.stdout.write(sentence)
+        if report.source:
+            self.stdout.write(f"Its raters are kept as {report.source!r}.")
         self.stdout.write(
             f"Added {report.films:,} films ({report.films_matched:,} were already here), "
             f"{report.film_tags:,} film tags, {report.raters:,} raters, {report.ratings:,} ratings "

@@ -13,7 +13,7 @@ from recommender.sparse import cell_rows
 from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
 from survey.models.spellings import genre_respellings, tag_respellings
 from survey.services import bulk, changes
-from survey.services.importing.matching import Match, match_films
+from survey.services.importing.matching import Match
 
 FILMS_PER_TURN = 500
 DETAILS = ("year", "imdb_number", "tmdb_id", "page_url", "image_url")
@@ -27,10 +27,8 @@ class ImportedCatalogue:
     links_added: int
 
 
-def import_catalogue(data: Dataset, progress: Progress) -> ImportedCatalogue:
+def import_catalogue(data: Dataset, matches: list[Match], progress: Progress) -> ImportedCatalogue:
     catalogue = data.catalogue
-    progress("Importing films", 0, len(catalogue))
-    matches = match_films(catalogue)
     for turn in bulk.turns(len(matches), FILMS_PER_TURN):
         _save_films(matches[turn])
         progress("Importing films", turn.stop, len(matches))

@@ -3,10 +3,14 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+import numpy as np
+
 from recommender import titles
 from recommender.dataset import Catalogue
 from survey.models import Item, ItemAlias
 from survey.models.catalogue import TITLE_LENGTH
+
+_UNUSED_IDS = 2**30  # stand-ins for rows still to be made start here
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,17 @@ def match_films(catalogue: Catalogue) -> list[Match]:
             taken.update([existing.pk] if existing else [])
         matches.append(Match(film, existing, imdb_alias(film.imdb_number) if film.imdb_number else alias))
     return matches
+
+
+def film_ids(matches: list[Match]) -> np.ndarray:
+    """The site's id for each film, or a stand-in."""
+    return with_stand_ins([match.existing.pk if match.existing else -1 for match in matches])
+
+
+def with_stand_ins(ids: list[int] | np.ndarray) -> np.ndarray:
+    """Each -1 becomes a number that no row has."""
+    known = np.array(ids, np.int64)
+    return np.where(known < 0, _UNUSED_IDS + np.arange(len(known)), known)
 
 
 def _differ(film: Item, item: Item) -> bool:

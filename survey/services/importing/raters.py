@@ -12,7 +12,7 @@ from recommender.sparse import cell_rows
 from survey.models import RaterSource, Rating, Tagging, User
 from survey.services import bulk, changes
 from survey.services.importing.films import ImportedCatalogue
-from survey.services.importing.sources import find_source, rater_ids, rater_name
+from survey.services.importing.sources import rater_ids, rater_name
 
 RATERS_PER_TURN = 500
 
@@ -25,14 +25,9 @@ class ImportedRaters:
 
 
 def import_raters(
-    data: Dataset, catalogue: ImportedCatalogue, name: str, simulated: bool, progress: Progress
+    data: Dataset, catalogue: ImportedCatalogue, source: RaterSource, progress: Progress
 ) -> ImportedRaters:
-    if not len(data.user_ids):
-        return ImportedRaters()
     progress("Importing raters", 0, len(data.user_ids))
-    source = find_source(data, catalogue.item_ids, name) or RaterSource.objects.create(
-        name=name[:200], simulated=simulated, implicit=data.implicit
-    )
     newcomers = data.user_ids[rater_ids(source, data) < 0].tolist()
     for turn in bulk.turns(len(newcomers), RATERS_PER_TURN):
         User.objects.bulk_create(

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 from django.core.files import File
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from recommender.dataset import Dataset
 from recommender.errors import InputError
 from recommender.progress import Progress
-from recommender.readers import read_dataset
+from recommender.readers import Reading, read_with_notes
 from survey.models import Job, User
 from survey.services import changes, jobs
 from survey.services.importing import import_dataset
@@ -54,8 +54,7 @@ def start(owner: User, files: Sequence[File], films: int | None = None) -> Job:
             for name, file in zip(names, files, strict=True):
                 with archive.open(name, "w") as member:
                     shutil.copyfileobj(file, member)
-        # A name of its own, because data sets of one name are more readily taken to share their raters.
-        label = f"Upload of {timezone.now():%Y-%m-%d %H:%M:%S}"
+        label = f"Upload of {timezone.localtime():%Y-%m-%d %H:%M %Z}"
         return _start(owner, label, File(packed, ", ".join(names)), films=films)
 
 
@@ -76,9 +75,16 @@ def has_files(job: Job) -> bool:
     return bool(job.upload or job.arguments.get("starter"))
 
 
-def confirm(job: Job) -> None:
-    """Import what was previewed, or go on with an import that failed. A second click does nothing."""
+@transaction.atomic
+def confirm(job: Job, update: bool = False) -> None:
+    """Import what was previewed, or go on with an import that failed. A second click does nothing.
+
+    `update` says that its raters are those whom the preview found them to resemble.
+    """
     if job.kind == PREVIEW:
+        if update and job.result.get("if_updated"):
+            result = job.result | {"counts": job.result["if_updated"], "update": job.result["source"]}
+            Job.objects.filter(pk=job.pk, kind=PREVIEW).update(result=result)
         jobs.proceed(job, IMPORT)
     else:
         jobs.retry(job)
@@ -96,9 +102,12 @@ def expire() -> None:
 
 
 def run_preview(job: Job, progress: Progress) -> dict[str, Any]:
-    data, left_out = _read(job, progress)
+    reading, left_out = _read(job, progress)
     progress(_("Comparing with the site"), 0, 1)
-    return preview(data, job.arguments["name"]) | {"raters_left_out": left_out}
+    return preview(reading.data, job.arguments["name"]) | {
+        "raters_left_out": left_out,
+        "skipped": reading.skipped,
+    }
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
@@ -106,31 +115,39 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     if "report" not in job.result:
         job.result["resumed"] = "resumed" in job.result
         row.update(result=job.result)
-        report = import_dataset(_read(job, progress)[0], job.arguments["name"], progress)
+        reading, _left_out = _read(job, progress)
+        report = import_dataset(
+            reading.data,
+            job.arguments["name"],
+            progress,
+            terms=reading.terms,
+            update=job.result.get("update", ""),
+            new_raters=True,
+        )
         changes.catalogue_changed()
         # Saved before the upload goes, so that an interruption here needs no file.
         job.result["report"] = asdict(report)
+        job.result["imported_as"] = job.result["report"].pop("source")
         row.update(result=job.result)
     _delete_upload(job)
     return job.result
 
 
-def _read(job: Job, progress: Progress) -> tuple[Dataset, int]:
+def _read(job: Job, progress: Progress) -> tuple[Reading, int]:
     """The data set, and how many raters were left out because its owner may not add them."""
     if not has_files(job):
         raise InputError(_("The upload has been deleted. Upload it again."))
     path = Path(job.upload.path) if job.upload else settings.STARTER_CATALOGUE
     try:
-        data = read_dataset(path, progress, films=job.arguments.get("films"))
+        reading = read_with_notes(path, progress, films=job.arguments.get("films"))
     except InputError as error:
         _delete_upload(job)
         raise InputError(str(error).replace(str(path), _("The upload"))) from error
     if job.arguments["with_raters"]:
-        return data, 0
-    nobody = np.zeros(0, np.int64)
-    return replace(data, user_ids=data.user_ids[nobody], profiles=data.profiles.take(nobody)), len(
-        data.user_ids
-    )
+        return reading, 0
+    data, nobody = reading.data, np.zeros(0, np.int64)
+    films_only = replace(data, user_ids=data.user_ids[nobody], profiles=data.profiles.take(nobody))
+    return replace(reading, data=films_only), len(data.user_ids)
 
 
 def _delete_upload(job: Job) -> None:

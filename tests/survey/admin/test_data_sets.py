@@ -75,6 +75,25 @@ def test_bad_file_is_named_and_deleted(admin_client, files, cause):
     assert (work().kind, path.exists(), Item.objects.exists()) == (uploads.PREVIEW, False, False)
 
 
+@pytest.mark.parametrize(("choice", "stars"), [("1", [2, 3, 3, 3, 3, 3, 3, 3]), ("update", [2, 3, 3, 3])])
+def test_the_preview_asks_about_raters_who_resemble_earlier_ones(admin_client, choice, stars):
+    ratings = "userId,movieId,rating\n1,1,3\n1,2,3\n2,1,3\n2,2,"
+    page = post(admin_client, zipped(FILES | {"ratings.csv": ratings + "3"})).url
+    work()
+    admin_client.post(page, {"confirm": "1"})
+    work()
+    long_tag = {"keywords.csv": "movieId,tag\n1," + "x" * 201}
+    page = post(admin_client, zipped(FILES | long_tag | {"ratings.csv": ratings + "2"})).url
+    work()
+    shown = admin_client.get(page).text
+    assert "Are they the same people?" in shown and "Skipped 1 of the tag cells" in shown
+    for sent in (choice, "update"):  # the second is from a stale tab
+        admin_client.post(page, {"confirm": sent})
+    result = work().result
+    assert result["counts"] == result["report"]
+    assert sorted(Rating.objects.values_list("stars", flat=True)) == stars
+
+
 def test_unusable_uploads_are_refused_at_once(admin_client, monkeypatch):
     assert b"not a complete zip" in post(admin_client, {"a.zip": "x"}).content
     assert b"zip by itself" in post(admin_client, FILES | zipped(FILES)).content

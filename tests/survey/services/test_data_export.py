@@ -8,6 +8,7 @@ from django.core.management import CommandError, call_command
 from recommender import writer
 from recommender.readers import read_dataset
 from survey.models import Genre, Item, RaterSource, Rating, Tag, Tagging, User
+from survey.models.data_terms import DataTerms
 from survey.services.data_export import film_numbers, write_dataset
 
 pytestmark = pytest.mark.django_db
@@ -63,7 +64,7 @@ def export(folder):
 
 
 def empty_the_site():
-    for model in (User, RaterSource, Item, Tag, Genre):
+    for model in (User, RaterSource, Item, Tag, Genre, DataTerms):
         model.objects.all().delete()
 
 
@@ -119,6 +120,31 @@ def test_a_foreign_data_set_keeps_its_apostrophes(write_data_set, tmp_path):
     )
     export(tmp_path / "out")
     assert read_dataset(tmp_path / "out").catalogue.titles == ["'Til There Was You", "'-30-"]
+
+
+def test_an_export_carries_the_terms_of_all_imported_data_and_passes_them_on(
+    write_data_set, tmp_path, capsys
+):
+    sets = {
+        "imdb": {"title.basics.tsv": "tconst\ttitleType\tprimaryTitle\ntt0000001\tmovie\tA\n"},
+        "million": {"movies.dat": "1::B (1990)::\n", "ratings.dat": "1::1::4::5\n"},
+        "club": {"inner/movies.csv": "movieId,title\n1,C\n", "LICENSE": "Ask Zoë first.\r\n"},
+        "bare": {"movies.csv": "movieId,title\n1,D\n"},
+        "odd": {"movies.csv": "movieId,title\n1,E\n", "README": "\0"},
+    }
+    for folder, files in sets.items():
+        for name, text in files.items():
+            (path := tmp_path / folder / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode("latin-1"))
+        call_command("import_data", str(tmp_path / folder))
+    first = export(tmp_path / "first")
+    assert "(imdb, million, club, bare, odd). Read its TERMS.txt" in capsys.readouterr().out
+    _, imdb, million, club, bare, odd = first["TERMS.txt"].split("==== Data set: ")
+    assert "Information courtesy of IMDb" in imdb and "may not be redistributed" in million
+    assert "Ask Zoë first." in club and "not known" in bare and "See its README" in odd
+    empty_the_site()
+    call_command("import_data", str(tmp_path / "first"))
+    assert export(tmp_path / "second") == first
 
 
 def test_a_folder_is_neither_overwritten_nor_half_written(awkward_site, tmp_path, monkeypatch):

@@ -3,12 +3,14 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
 
-from survey.models import Item, ItemTag, Rating, Tagging, User
+from survey.models import Item, ItemTag, RaterSource, Rating, Tagging, User
 from survey.services import bulk
+from survey.services.importing import sources
 
 pytestmark = pytest.mark.django_db
 
@@ -51,12 +53,64 @@ def test_second_run_changes_nothing_even_renamed_zipped_and_edited(write_data_se
     assert everything() == before
 
 
-def test_newer_edition_updates_the_same_raters(write_data_set):
-    call_command("import_data", write_data_set(**FILES))
-    ratings = FILES["ratings"].replace("1,2,2,200", "1,2,3,500") + "1,3,4,600\n3,1,2,700\n"
-    call_command("import_data", write_data_set(**FILES | {"ratings": ratings}))
-    assert User.objects.count() == 3
-    assert sorted(Rating.objects.values_list("stars", flat=True)) == [1, 2, 3, 4, 4.5, 5]
+def test_a_longer_edition_or_a_part_joins_the_same_raters(write_data_set):
+    longer = FILES["ratings"] + "1,3,4,600\n3,1,2,700\n"
+    for ratings in (FILES["ratings"], longer, FILES["ratings"]):
+        call_command("import_data", write_data_set(**FILES | {"ratings": ratings}))
+    assert (User.objects.count(), Rating.objects.count()) == (3, 6)
+
+
+def test_changed_ratings_are_replaced_only_when_asked(write_data_set):
+    call_command("import_data", write_data_set("my set", **FILES))
+    ratings = FILES["ratings"].replace("1,2,2,200", "1,2,3,500") + "1,3,4,600\n3,4,2,700\n"
+    newer = write_data_set("v2", **FILES | {"ratings": ratings, "movies": FILES["movies"] + "4,Heat,\n"})
+    before = everything()
+    with pytest.raises(CommandError, match=r"nothing was imported.* --update 'my set' .* --new-raters"):
+        call_command("import_data", newer)
+    with pytest.raises(CommandError, match=r"No raters were imported as 'mine'\. .* are: 'my set'"):
+        call_command("import_data", newer, update="mine")
+    with pytest.raises(CommandError, match="one has ratings and the other only tags"):
+        call_command(
+            "import_data", write_data_set("tags", movies=FILES["movies"], tags=FILES["tags"]), update="my set"
+        )
+    assert everything() == before
+    for options in ({"update": "my set"}, {"update": "my set"}, {}):
+        call_command("import_data", newer, **options)
+        assert User.objects.count() == 3
+        assert sorted(Rating.objects.values_list("stars", flat=True)) == [1, 2, 3, 4, 4.5, 5]
+
+
+@pytest.mark.parametrize("kind", ["ratings", "tags"])
+@pytest.mark.parametrize(("agreement", "options"), [(0.3, {}), (0.6, {}), (0.99, {"new_raters": True})])
+def test_two_sets_of_one_name_ids_and_films_keep_their_own_raters(
+    write_data_set, capsys, monkeypatch, kind, agreement, options
+):
+    def write(folder, values):
+        rows = "".join(f"{user + 1},{film},{value}\n" for (user, film), value in np.ndenumerate(values))
+        movies = "movieId,title\n" + "".join(f"{film},Film {film}\n" for film in range(20))
+        return write_data_set(folder, movies=movies, **{kind: f"userId,movieId,{kind[:-1]}\n{rows}"})
+
+    def stored(source):
+        model, said = (Rating, "stars") if kind == "ratings" else (Tagging, "tag__name")
+        rows = model.objects.filter(user__source=source).order_by("user", "item")
+        return np.array(rows.values_list(said, flat=True), float).reshape(25, 20).tolist()
+
+    monkeypatch.setattr(sources, "RATERS_AT_ONCE", 10)
+    random = np.random.default_rng(0)
+    ours = random.integers(1, 5, (25, 20))
+    theirs = ours + (random.random(ours.shape) > agreement)
+    first, second = write("a/data", ours), write("b/data", theirs)
+    call_command("import_data", first)
+    call_command("import_data", second, **options)
+    assert "Its raters are kept as 'data (2)'." in capsys.readouterr().out
+    assert [stored(source) for source in RaterSource.objects.order_by("pk")] == [
+        ours.tolist(),
+        theirs.tolist(),
+    ]
+    before = everything()
+    for folder, again in ((second, options), (second, {}), (first, {})):
+        call_command("import_data", folder, **again)
+    assert everything() == before
 
 
 def test_user_one_of_another_data_set_is_another_person(write_data_set):
