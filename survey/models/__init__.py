@@ -1,5 +1,6 @@
 from survey.models.attempts import Attempt
 from survey.models.catalogue import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
+from survey.models.data_terms import DataTerms
 from survey.models.derived import ItemTag, TagMeanWeight, WTag
 from survey.models.invitations import Invitation
 from survey.models.jobs import Job
@@ -19,6 +20,7 @@ from survey.models.watchlist import Watchlist
 __all__ = [
     "ApiToken",
     "Attempt",
+    "DataTerms",
     "Dismissal",
     "Genre",
     "GenreAlias",
