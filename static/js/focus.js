@@ -7,6 +7,7 @@ let focused;
 let place; // where the reader was before the toast
 
 const controlsOf = (part) => [...part.querySelectorAll(CONTROLS)].filter((control) => control.offsetWidth);
+const reveal = (part) => part.scrollIntoView({ block: "nearest", inline: "nearest" });
 const isNews = (toast) => controlsOf(toast).length && visited.get(toast) !== toast.textContent;
 
 // A list may have been redrawn since, and then the row with the same id stands in.
@@ -25,7 +26,14 @@ document.addEventListener("focusin", ({ target }) => {
   if (toast) return visited.set(toast, toast.textContent);
   place = { control: target, id: target.closest("[id]")?.id };
   // Browsers leave a control that is partly hidden, or that a script has focused, where it is.
-  if (isByKeyboard) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (isByKeyboard) reveal(target);
+});
+
+// Each of these brings a toast, which could cover what the reader has just used.
+document.addEventListener("steering:saved", () => requestAnimationFrame(() => isByKeyboard && reveal(focused)));
+document.addEventListener("rating:failed", ({ target }) => {
+  const { top } = target.getBoundingClientRect?.() ?? {};
+  if (top > 0 && top < innerHeight) requestAnimationFrame(() => reveal(target));
 });
 
 document.addEventListener("keydown", (event) => {
