@@ -1,10 +1,12 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+GEOMETRY = Path(__file__).with_name("geometry.js")
 REPORT_VIOLATIONS = (
     "addEventListener('securitypolicyviolation', (event) => console.error('CSP', event.violatedDirective))"
 )

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 from playwright.sync_api import expect
 
 from survey.services import browse, ratings, watchlist
@@ -82,3 +84,30 @@ def test_halves_bookmarks_and_search_without_javascript(films, rater, open_site)
     page.get_by_role("searchbox").fill("12")
     page.keyboard.press("Enter")
     expect(page.locator(".film-card h2")).to_have_text(["12"])
+
+
+def test_next_skips_no_film_after_ratings(starter, rater, open_site):
+    page = open_site("/films/?unrated=1")
+    following = [film.title for film in browse.films()[20:40]]
+    for card in page.locator(".film-card").all()[:3]:
+        star(card, 4).click()
+        expect_saved(card, 4)
+    page.get_by_role("link", name="Next", exact=True).click()
+    expect(page.locator(".film-card h2")).to_have_text(following)
+
+    page.goto("/recommendations/")
+    with page.expect_response("**/recommendations/"):
+        star(page.locator(".pick").first, 5).click()
+    expect(page.locator(".pick")).to_have_count(21)
+    seen = page.locator(".pick:not(.rated) h2").all_inner_texts()
+    page.get_by_role("link", name="Next", exact=True).click()
+    expect(page.locator(".rank").first).to_have_text("21")
+    page.get_by_role("link", name="Previous").click()
+    expect(page.locator(".pick h2")).to_have_text(seen)
+
+
+def test_dates_are_in_the_browsers_time_zone(films, rater, open_site):
+    moment = datetime(2024, 3, 10, 2, 30, tzinfo=UTC)
+    rater.ratings.create(item=films[1], stars=4, timestamp=moment.timestamp())
+    page = open_site("/ratings/", timezone_id="America/Los_Angeles")
+    expect(page.locator(".rated-films")).to_contain_text("Rated 9 Mar 2024")
