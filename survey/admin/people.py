@@ -30,11 +30,16 @@ RATINGS = Coalesce(
 
 
 admin.site.login_form = people_forms.LoginForm
+# Django's own page neither limits guesses at the current password nor offers to revoke tokens.
+admin.site.password_change = lambda request: redirect("account")  # type: ignore[method-assign,assignment,misc]
 admin.site.unregister(Group)  # roles take its place
 
 
 class ChangedByAdminsAlone(admin.ModelAdmin):
     """Whoever can change accounts can become an admin, so no lesser permission allows it."""
+
+    class Media:
+        css = {"all": ["css/admin-people.css"]}
 
     def has_add_permission(self, request: Any) -> bool:
         return request.user.is_superuser

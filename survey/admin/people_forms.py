@@ -5,6 +5,7 @@ from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import forms as auth_forms
 from django.utils.translation import gettext_lazy as _
 
+from recommender.errors import InputError
 from survey.models import User
 from survey.services import accounts, roles, usernames
 from survey.views.account_forms import ThrottledLoginForm, as_form_error
@@ -58,12 +59,17 @@ class PasswordForm(auth_forms.AdminPasswordChangeForm):
 
     def clean(self) -> dict[str, Any] | None:
         cleaned = super().clean()
+        if not self.cleaned_data["set_usable_password"]:
+            try:
+                roles.keep_an_admin(User.objects.filter(pk=self.user.pk))
+            except InputError as error:
+                self.add_error("usable_password", str(error))  # the page shows no other errors than fields'
+        return cleaned
+
+    def clean_password1(self) -> str:
         if self.user.source_id:
             raise forms.ValidationError(_("An imported rater is nobody's account, and cannot log in."))
-        if not self.cleaned_data["set_usable_password"]:
-            with as_form_error():
-                roles.keep_an_admin(User.objects.filter(pk=self.user.pk))
-        return cleaned
+        return self.cleaned_data["password1"]
 
     def save(self, commit: bool = True) -> User:
         given = self.cleaned_data

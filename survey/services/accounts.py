@@ -21,7 +21,7 @@ LONGEST_NAME, MOST_TOKENS = 60, 50
 @transaction.atomic
 def add_user(name: str, *, admin: bool = False, editor: bool = False, email: str = "") -> User:
     """An account with no password yet."""
-    user = User(username=name, email=email, is_staff=admin, is_superuser=admin)
+    user = User(username=User.normalize_username(name), email=email, is_staff=admin, is_superuser=admin)
     user.set_unusable_password()
     try:
         user.full_clean(validate_unique=False)

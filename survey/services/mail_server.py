@@ -93,7 +93,7 @@ def _refusal(code: int, words: bytes | str, *, for_sender: bool) -> tuple[Mail, 
         return Mail.WAITING, _("The mail server put mail off until later (%s).") % answer, code == CLOSING
     if for_sender:
         cause = _(
-            "The mail server will not relay mail for this site (%s). "
+            "The mail server will not relay some of this site's mail (%s). "
             "Check the login in TAGREC_EMAIL_URL, and TAGREC_EMAIL_FROM."
         )
         return Mail.WAITING, cause % answer, False

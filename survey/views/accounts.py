@@ -45,10 +45,10 @@ class SetPassword(PasswordResetConfirmView):
     post_reset_login = True
     post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
     success_url = reverse_lazy("home")
-    user: User
+    user: User | None
 
     def get_form_class(self) -> type[NewPasswordForm]:
-        is_joining = self.user.last_login is None and not self.user.shares_ratings
+        is_joining = self.user and self.user.last_login is None and not self.user.shares_ratings
         return FirstPasswordForm if is_joining else NewPasswordForm
 
     def get_user(self, uidb64: str) -> User | None:

@@ -101,6 +101,61 @@ def test_the_last_admin_stays(admin_client, admin_user):
     assert roles.admins().get() == admin_user
 
 
+def test_an_admin_who_cannot_log_in_is_no_replacement(admin_client, admin_user):
+    heir, own = accounts.add_user("heir", admin=True), f"{USERS}{admin_user.pk}/"
+    api, disable = (
+        f"/api/v1/staff/users/{admin_user.pk}/",
+        {"usable_password": "false", "unset-password": "1"},
+    )
+    for refusal in (
+        admin_client.post(own + "password/", disable),
+        admin_client.post(own + "change/", {"username": "admin", "role": "rater", "is_active": "on"}),
+        admin_client.post(own + "delete/", {"post": "yes"}),
+        act(admin_client, "deactivate", admin_user),
+        admin_client.patch(api, {"role": "rater"}, "application/json"),
+        admin_client.patch(api, {"active": False}, "application/json"),
+        admin_client.delete(api),
+        admin_client.post("/account/delete/", {"password": "password"}),
+        admin_client.post("/api/v1/account/delete/", {"password": "password"}),
+    ):
+        assert "admin who can log in" in refusal.text
+    assert roles.admins_with_a_password().get() == admin_user
+    accounts.replace_password(heir, "a long password")
+    admin_client.post(own + "password/", disable)
+    assert roles.admins_with_a_password().get() == heir
+
+
+def test_staff_change_their_own_password_in_account(admin_client):
+    assert admin_client.get("/admin/password_change/").url == "/account/"
+
+
+def test_an_imported_rater_gets_no_password(admin_client, example_user):
+    form = dict.fromkeys(["password1", "password2"], "a long password")
+    assert "cannot log in" in admin_client.post(f"{USERS}{example_user(1).pk}/password/", form).text
+    assert not example_user(1).check_password("a long password")
+
+
+def test_erase_says_what_goes_and_can_take_a_whole_filtered_list(admin_client, films, rater):
+    ratings.rate(rater, films[1], 4)
+    for page in (act(admin_client, "delete_selected", rater), admin_client.get(f"{USERS}{rater.pk}/delete/")):
+        assert "Erase 1 person?" in page.text and "removes 1 rating" in page.text
+    assert (
+        "Erased 1 person"
+        in admin_client.post(f"{USERS}{rater.pk}/delete/", {"post": "yes"}, follow=True).text
+    )
+    everyone = {"action": "delete_selected", "_selected_action": rater.pk, "select_across": "1", "index": "0"}
+    page = admin_client.post(USERS + "?is_staff__exact=0", everyone).text
+    form = dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page.split("<main")[1]))
+    assert "Erased 5 people" in admin_client.post(USERS + "?is_staff__exact=0", form, follow=True).text
+    assert User.objects.get().username == "admin"
+
+
+def test_the_result_names_the_lines_that_were_not_used(admin_client):
+    people = "Film club;spring\na@example.org, b@example.org\nc@example.org, d@example.org"
+    assert "Line 1: “Film club;spring”" in admin_client.post(INVITE, {"people": people}).text
+    assert Invitation.objects.count() == 4
+
+
 def test_a_role_is_one_choice(admin_client, rater):
     catalogue = {
         f"survey.{v}_{m}" for v in ("add", "change", "view", "delete") for m in ("item", "genre", "tag")

@@ -23,8 +23,10 @@ def test_a_wrong_password_is_reported(client, rater):
 
 def test_the_login_page_says_how_to_add_the_first_admin(client, db):
     assert "tagrec add_user NAME --admin" in client.get("/login/").text
-    accounts.add_user("boss", admin=True)
-    assert "add_user" not in client.get("/login/").text
+    boss = accounts.add_user("boss", admin=True)
+    assert "tagrec password_link NAME" in client.get("/login/").text
+    accounts.replace_password(boss, "a long password")
+    assert " NAME" not in client.get("/login/").text
 
 
 def test_a_password_link_logs_in_and_works_once(client, db):
