@@ -48,7 +48,8 @@ def test_a_rated_film_is_merged_but_not_deleted(client_as, films):
     merge = f"{STAFF}/films/{keep.pk}/merge/"
     assert list(editor.post(merge, {"others": [other.pk, 2**60]}).json()["fields"]) == ["others.1"]
     assert editor.post(merge, {"others": [other.pk]}).json()["rating_count"] == len(raters)
-    assert editor.get(f"{STAFF}/films/{other.pk}/").status_code == 404
+    assert editor.get(f"{STAFF}/films/{other.pk}/").json()["id"] == keep.pk
+    assert editor.delete(f"{STAFF}/films/{other.pk}/").status_code == 404
 
 
 def test_tags_are_renamed_merged_and_hidden(client_as, api, rater, films):

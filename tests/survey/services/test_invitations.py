@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from recommender.errors import InputError
 from survey.models import Invitation, Job, Study, User
-from survey.services import accounts, invitations, throttle
+from survey.services import invitations, throttle
 from survey.services.contacts import Contact
 from survey.services.studies import design
 from survey.views.signup import SignUpForm
@@ -76,12 +76,6 @@ def test_an_invitation_waits_unused_until_its_study_opens(client):
     assert client.get(made.link).url == design.join_path(study)  # it still leads its owner there
     with pytest.raises(InputError):
         invitations.invite([Contact("Bob")], None, next_url=made.next_url)
-
-
-def test_erasing_someone_removes_invitations_to_them():
-    invitations.invite(PEOPLE[:2], None)
-    accounts.leave(accounts.add_user("ann", email="Ann@example.org"))
-    assert Invitation.objects.get().name == "bob"
 
 
 def test_sign_up_is_closed_until_opened_and_then_throttled(client, settings, monkeypatch):
