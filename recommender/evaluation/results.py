@@ -66,7 +66,7 @@ class Results:
         """
         by_seed = [run.measures[metric].by_user for run in self.runs[label, group]]
         values = [by_user[:, n - 1] for by_user in by_seed if by_user is not None]
-        return np.concatenate(values or [[self.mean(label, group, metric, n)]], dtype=np.float64)
+        return np.concatenate(values or [self.curve(label, group, metric)[n - 1 : n]], dtype=np.float64)
 
     def difference(self, label: str, baseline: str, group: str, metric: str, n: int = TOP) -> Interval:
         return intervals.difference(*self._paired(label, baseline, group, metric, n))

@@ -1,3 +1,4 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 
@@ -7,7 +8,7 @@ NOT_KEPT = (
 )
 
 
-def name_earlier_imports(apps, schema_editor):
+def name_earlier_imports(apps: Apps, schema_editor: object) -> None:
     sources = apps.get_model("survey", "RaterSource").objects.filter(simulated=False).order_by("pk")
     for name in sources.values_list("name", flat=True):
         apps.get_model("survey", "DataTerms").objects.get_or_create(

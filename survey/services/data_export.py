@@ -17,8 +17,7 @@ from recommender.readers.cells import tidy
 from recommender.readers.terms import Terms
 from recommender.sharing import shareable
 from recommender.writer import require_empty, write_movielens
-from survey.models import Item, Job, User
-from survey.models.data_terms import DataTerms
+from survey.models import DataTerms, Item, Job, User
 from survey.services import jobs
 from survey.services.site_data import read_site
 

@@ -12,8 +12,7 @@ from recommender.dataset import Dataset
 from recommender.progress import Progress, silent
 from recommender.readers.cells import tidy
 from recommender.readers.terms import Terms
-from survey.models import RaterSource
-from survey.models.data_terms import DataTerms
+from survey.models import DataTerms, RaterSource
 from survey.services.importing import films, raters
 from survey.services.importing.matching import film_ids, match_films
 from survey.services.importing.sources import choose_source, labelled

@@ -7,8 +7,7 @@ from django.core.management import CommandError, call_command
 
 from recommender import writer
 from recommender.readers import read_dataset
-from survey.models import Genre, Item, RaterSource, Rating, Tag, Tagging, User
-from survey.models.data_terms import DataTerms
+from survey.models import DataTerms, Genre, Item, RaterSource, Rating, Tag, Tagging, User
 from survey.services.data_export import film_numbers, write_dataset
 
 pytestmark = pytest.mark.django_db
