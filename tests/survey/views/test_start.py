@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from survey.services import browse, ratings, start, steering
+from tests.survey.forms import form_at
 
 
 def asked(response):
@@ -22,8 +23,17 @@ def test_the_form_answers_and_undoes(visitor, rater, films, answer, news):
     after = visitor.post("/start/", {"item": film.pk, "answer": answer}, follow=True)
     assert asked(after) != film
     assert f"{news}{film.title}<" in after.text
-    assert asked(visitor.post("/start/", {"last": film.pk}, follow=True)) == film
+    form_at(visitor, f"/start/?last={film.pk}", "last").send(visitor, last=film.pk)
+    assert asked(visitor.get("/start/")) == film
     assert start.progress(rater).answered == 0
+
+
+@pytest.mark.parametrize("answer", ["4", "unseen"])
+def test_undo_in_a_stale_tab_leaves_a_newer_rating(visitor, rater, films, answer):
+    undo = form_at(visitor, visitor.post("/start/", {"item": films[1].pk, "answer": answer}).url, "last")
+    ratings.rate(rater, films[1], 2)
+    assert "that rating stays" in visitor.get(undo.send(visitor, last=films[1].pk).url).text
+    assert rater.ratings.get().stars == 2
 
 
 @pytest.mark.parametrize("form", [{"answer": "9"}, {"item": "9" * 30}, {"item": "\0"}, {"item": ""}])
