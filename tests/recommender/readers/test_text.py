@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from recommender.errors import InputError
 from recommender.readers.text import as_utf8
@@ -44,6 +48,12 @@ def test_a_stray_byte_in_utf8_is_refused_with_its_line(title, stray):
 def test_another_code_page_is_refused_however_little_of_it_there_is(title, encoding):
     with pytest.raises(InputError, match=r"line 302: .* would read .* save it as CSV in UTF-8"):
         as_utf8("f.csv", ("title\n" + "Heat\n" * 300 + title).encode(encoding))
+
+
+@given(st.sampled_from([b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff", b"+/v8"]), st.binary(max_size=12))
+def test_any_bytes_give_text_or_an_input_error(mark, body):
+    with suppress(InputError):
+        assert as_utf8("f.csv", mark + body).decode().endswith("\n")
 
 
 def test_a_format_published_with_a_few_garbled_words_is_refused_only_if_most_are():
