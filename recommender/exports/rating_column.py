@@ -71,8 +71,9 @@ def _own_column(file: str, columns: Columns) -> str:
     numeric = _numeric(columns)
     own = [name for name in named if _OWN.match(_words(name))]
     likely = own or named
-    if len(likely) > 1:
-        likely = [name for name in likely if any(map(read_mark, columns[name]))] or likely[:1]
+    # A column called Rating may also be empty, or hold certificates such as PG-13.
+    filled = [name for name in likely if any(map(read_mark, columns[name]))]
+    likely = filled or (likely[:1] if own or not numeric else [])
     if {*map(column_key, likely)} == {"rating", "rating10"}:  # Letterboxd's import format, which may use both
         stars = min(likely, key=column_key)
         if all(mark <= 5 and not mark % 0.5 for mark in _bare(columns[stars])):

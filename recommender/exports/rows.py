@@ -66,7 +66,7 @@ def check_rows(name: str, count: int) -> None:
 def fill(row: Row, text: dict[str, str], scale: Scale, day_first: bool | None = None) -> Row:
     """Parse a row's cells, which are named as its fields are. A bad cell costs no more than it must."""
     row.title, row.original_title = (
-        " ".join(text.get(name, "").split())[: cells.MAX_TITLE] for name in ("title", "original_title")
+        cells.tidy(text.get(name, ""))[: cells.MAX_TITLE] for name in ("title", "original_title")
     )
     row.address = text.get("address", "")
     row.tags = tuple(filter(None, map(str.strip, text.get("tags", "").split(","))))

@@ -12,7 +12,8 @@ from recommender.readers.table import BadCell
 LOWEST_SCALE, HIGHEST_SCALE = 2, 100
 _LONGEST_MARK = 30
 _MARK = re.compile(
-    r"'?\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)? ?(1⁄2)? ?(?:(?:/|out of) ?([0-9]+))? ?(%|stars?|★)?"
+    r"'?\+?((?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+]?[0-9]{1,2})?)? ?(1⁄2)?"  # the number, and a half
+    r" ?(?:(?:/|out of) ?([0-9]{1,3}))? ?(%|stars?|★)?"  # what it is out of
 )
 
 

@@ -106,7 +106,7 @@ def _header(name: str, data: bytes) -> Header:
         return len(keys) > 1 and bool(keys & naming), len(keys & KNOWN_KEYS), -header.line
 
     header = max(possible_headers(data), key=likeness)
-    if (width := len(header.keys)) > MAX_COLUMNS and any(header.keys):
+    if (width := len(header.keys)) > MAX_COLUMNS:
         raise fault(name, header.line, f"there are {width:,} columns. The limit is {MAX_COLUMNS}")
     return header
 
