@@ -1,4 +1,5 @@
 from collections import defaultdict
+from itertools import takewhile
 
 import django.db.models.deletion
 from django.conf import settings
@@ -13,8 +14,7 @@ def trace_applied_imports(apps, schema_editor):
     for user in set(applied.values_list("user", flat=True)):
         rows = defaultdict(list)
         matched = ImportRow.objects.filter(batch__user=user, batch__stage__in=["applied", "undone"])
-        # An applied import is likelier than an undone one to be behind a rating, and so is a later one.
-        for row in matched.exclude(item=None).select_related("batch").order_by("batch__stage", "-batch"):
+        for row in matched.exclude(item=None).select_related("batch").order_by("-batch_id"):
             rows[row.item_id].append(row)
         RatingStep.objects.bulk_create(
             (
@@ -38,12 +38,14 @@ def trace_applied_imports(apps, schema_editor):
 
 def steps_behind(rating, rows):
     """(import, stars, timestamp), the earliest first: back from the rating, through what each row replaced."""
-    steps = []
+    steps, standing = [], rating
     while rating[0]:
         alike = [
             row for row in rows if row.kind == "unchanged" and (row.old_stars, row.old_timestamp) == rating
         ]
         writers = [row for row in rows if row.kind != "unchanged" and (row.stars, row.timestamp) == rating]
+        if not steps:  # an undone import is behind a rating only where another had replaced it
+            writers.sort(key=lambda row: row.batch.stage != "applied")
         for row in alike + writers[:1]:
             if row.batch.stage == "applied":
                 steps.append((row.batch_id, row.stars, row.timestamp))
@@ -54,6 +56,11 @@ def steps_behind(rating, rows):
         twins = [row for row in rows if row.batch_id == writers[0].batch_id]
         last = max(twins, key=lambda row: (row.old_stars is not None, row.old_timestamp))
         rating, rows = (last.old_stars, last.old_timestamp), [row for row in rows if row not in twins + alike]
+        # Imports are mostly applied in the order in which they were sent.
+        rows.sort(key=lambda row: (row.batch_id > last.batch_id, -row.batch_id))
+    # The same stars again keep the earlier date, which an undone import in between may have replaced.
+    if same := len(list(takewhile(lambda step: step[1] == standing[0], steps))):
+        steps[same - 1] = (steps[same - 1][0], *standing)
     return steps[::-1]
 
 

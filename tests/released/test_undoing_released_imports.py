@@ -14,25 +14,33 @@ from survey.services.backup import upgrading
 IMPORTS = {
     "first": (
         "applied",
-        [(1, "changed", (3, 0), (5, 900)), (2, "new", (4, 10), None), (4, "new", (2, 0), None)],
+        [
+            (1, "changed", (3, 0), (5, 900)),
+            (2, "new", (4, 10), None),
+            (4, "new", (2, 0), None),
+            (6, "new", (3, 0), None),
+            (7, "new", (5, 10), None),
+        ],
     ),
-    "undone": ("undone", [(3, "changed", (2, 20), (4, 900))]),
+    "undone": ("undone", [(3, "changed", (2, 20), (4, 900)), (7, "changed", (2, 20), (5, 10))]),
     "second": (
         "applied",
         [
             (1, "changed", (1, 30), (3, 0)),
             (2, "unchanged", (4, 40), (4, 10)),
             (3, "changed", (1, 50), (2, 20)),
+            (6, "changed", (3, 0), (5, 800)),  # as the first did, but after a rating of their own
+            (7, "changed", (5, 30), (2, 20)),
             (5, "new", (1, 60), None),  # two films, merged since
             (5, "changed", (2, 50), (3, 40)),
         ],
     ),
 }
-RATINGS = {1: (1, 30), 2: (4, 10), 3: (1, 50), 4: (5, 950), 5: (1, 60)}
+RATINGS = {1: (1, 30), 2: (4, 10), 3: (1, 50), 4: (5, 950), 5: (1, 60), 6: (3, 0), 7: (5, 30)}
 LEFT = {  # the stars once those imports are undone
-    ("first",): {1: 1, 2: 4, 3: 1, 4: 5, 5: 1},
-    ("second",): {1: 3, 2: 4, 3: 4, 4: 5, 5: 3},
-    ("first", "second"): {1: 5, 3: 4, 4: 5, 5: 3},
+    ("first",): {1: 1, 2: 4, 3: 1, 4: 5, 5: 1, 6: 3, 7: 5},
+    ("second",): {1: 3, 2: 4, 3: 4, 4: 5, 5: 3, 6: 5, 7: 5},
+    ("first", "second"): {1: 5, 3: 4, 4: 5, 5: 3, 6: 5},
 }
 
 

@@ -49,9 +49,7 @@ def add(batch: RatingImport, rows: QuerySet[ImportRow]) -> bool:
             rows.filter(pk=row.pk).update(note=note)
 
     _credit({pk: {*imports, batch.pk} for pk, imports in _imported(batch).items() if pk in repeated})
-    names = sorted({name for _, name in wanted})
-    Tag.objects.bulk_create([Tag(name=name) for name in names], ignore_conflicts=True)
-    words = Tag.objects.select_for_update().in_bulk(names, field_name="name")
+    words = _words({name for _, name in wanted})
     Tagging.objects.bulk_create(
         Tagging(
             user=batch.user,
@@ -63,6 +61,15 @@ def add(batch: RatingImport, rows: QuerySet[ImportRow]) -> bool:
         for row, name in wanted
     )
     return bool(wanted)
+
+
+def _words(names: set[str]) -> dict[str, Tag]:
+    """The tags of these names, locked. Until then, someone who removes a word's last use deletes it."""
+    words: dict[str, Tag] = {}
+    while missing := sorted(names - words.keys()):
+        Tag.objects.bulk_create([Tag(name=name) for name in missing], ignore_conflicts=True)
+        words |= Tag.objects.select_for_update().order_by("pk").in_bulk(missing, field_name="name")
+    return words
 
 
 def remove(batch: RatingImport) -> bool:
