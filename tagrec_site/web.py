@@ -29,6 +29,7 @@ OPTIONS = {
     "threads": THREADS,
     "backlog": BACKLOG,
     "channel_timeout": IDLE_SECONDS,
+    "cleanup_interval": 2,
     "max_request_header_size": 64 * 1024,
     "inbuf_overflow": 128 * 1024,  # a larger body goes to a temporary file
     "recv_bytes": 32 * 1024,
