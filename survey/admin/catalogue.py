@@ -138,7 +138,7 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, SaysWhatIsLost):
         return names, counts, forbidden, []
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        """A merged film's form leads to the survivor's. Its edits do not, since they would overwrite it."""
+        """A merged film's form leads to the survivor's. Edits sent to it are not applied."""
         if object_id.isdecimal() and self.has_view_permission(request):
             film = Item.objects.known_as(int(object_id)).first()
             if film and film.pk != int(object_id):

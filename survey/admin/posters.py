@@ -57,8 +57,9 @@ class PosterForm(forms.ModelForm):
             with as_form_error():
                 widget.kept = posters.shrink(upload)
             # Were it shown ticked again, it would remove this file on the next try.
-            self.data = copy(self.data)
-            self.data.pop("remove_upload", None)
+            data: Any = copy(self.data)
+            data.pop("remove_upload", None)
+            self.data = data
         return widget.kept or None
 
     def clean_image_url(self) -> str:

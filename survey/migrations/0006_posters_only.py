@@ -1,12 +1,14 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import Exists, F, OuterRef
 
 
-def drop_tmdb_keywords(apps, schema_editor):
+def drop_tmdb_keywords(apps: Any, schema_editor: Any) -> None:
     """TMDB's terms bar machine learning, so its keywords go, with all that was computed from them."""
     connection = schema_editor.connection
 
-    def rows(name):
+    def rows(name: str) -> Any:
         return apps.get_model("survey", name).objects.using(connection.alias)
 
     links = rows("TaggedItem").filter(from_tmdb=True)
