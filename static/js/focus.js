@@ -25,6 +25,7 @@ document.addEventListener("focusin", ({ target }) => {
   isByKeyboard = target.matches(":focus-visible");
   if (toast) return visited.set(toast, toast.textContent);
   place = { control: target, id: target.closest("[id]")?.id };
+  if (!target.closest("[popover], [popovertarget]")) document.querySelector(":popover-open")?.hidePopover();
   // Browsers leave a control that is partly hidden, or that a script has focused, where it is.
   if (isByKeyboard) reveal(target);
 });

@@ -101,15 +101,20 @@ def test_the_focus_stays_in_sight_on_a_phone(starter, rater, measured):
     ratings.rate(rater, film, 5)
     page = measured(**NARROW)
 
-    def hidden_on(path, stops):
-        page.goto(path)
-        for key in ["Tab"] * stops + ["Shift+Tab"] * stops:
+    def hidden_after(keys):
+        for key in keys:
             page.keyboard.press(key)
         return page.evaluate("hiddenFocus")
+
+    def hidden_on(path, stops):
+        page.goto(path)
+        return hidden_after(["Tab"] * stops + ["Shift+Tab"] * stops)
 
     assert hidden_on("/films/?genre=drama", 45) == []
     assert hidden_on("/recommendations/", 35) == []
     assert hidden_on(f"/films/{film.pk}/", 40) == []
+    page.get_by_role("button", name="Your menu").press("Enter")
+    assert hidden_after(["Tab"] * 9) == []
     join_study(rater)
     assert hidden_on("/study/", 40) == []
 
