@@ -4,6 +4,7 @@ It has one limit for all bodies, which would let a stranger fill the disk with w
 """
 
 import socket
+from collections.abc import Sized
 from contextlib import suppress
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from survey.views import body_limits
 
 
 class Request(HTTPRequestParser):
+    body_rcv: Sized | None
     is_cut_short = False
     _most_bytes: int | None = None
 
@@ -41,6 +43,7 @@ class Request(HTTPRequestParser):
 
 class Connection(HTTPChannel):
     parser_class = Request
+    will_close: bool
     _may_still_send = False
 
     @property

@@ -71,7 +71,12 @@ def serve(listener: socket.socket, host: str, metrics_folder: str) -> None:
     connections = server.active_channels.values()
     poll = partial(wasyncore.loop, timeout=1, use_poll=True, map=sockets, count=1)
     stopping = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: (stopping.set(), server.pull_trigger()))
+
+    def stop(*_: object) -> None:
+        stopping.set()
+        server.pull_trigger()
+
+    signal.signal(signal.SIGTERM, stop)
     while not stopping.is_set():
         poll()
         if len(connections) > most and (waiting := [one for one in connections if not one.requests]):

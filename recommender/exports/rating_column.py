@@ -86,7 +86,7 @@ def _own_column(file: str, columns: Columns) -> str:
             f"In {file}, {likely[0]} looks like the public's average. Which column holds your ratings?",
             {likely[0]: columns[likely[0]], **numeric},
         )
-    if offered := {name: columns[name] for name in likely} | numeric:
+    if offered := {name: columns[name] for name in (*likely, *numeric)}:
         raise Question("column", f"{file} does not say which column holds your own ratings.", offered)
     raise InputError(
         f"{file} has no column of ratings that are your own. It needs a header with Title, Year and Rating. "

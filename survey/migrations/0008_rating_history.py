@@ -1,12 +1,13 @@
 from collections import defaultdict
 from itertools import takewhile
+from typing import Any
 
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
 
-def trace_applied_imports(apps, schema_editor):
+def trace_applied_imports(apps: Any, schema_editor: Any) -> None:
     """Work out the steps of imported ratings, and the imports behind tags, from what each row replaced."""
     ImportRow, RatingStep = apps.get_model("survey", "ImportRow"), apps.get_model("survey", "RatingStep")
     Rating, Tagging = apps.get_model("survey", "Rating"), apps.get_model("survey", "Tagging")
@@ -36,9 +37,10 @@ def trace_applied_imports(apps, schema_editor):
     schema_editor.connection.check_constraints()  # PostgreSQL alters no table that has checks pending
 
 
-def steps_behind(rating, rows):
+def steps_behind(rating: Any, rows: list[Any]) -> list[Any]:
     """(import, stars, timestamp), the earliest first: back from the rating, through what each row replaced."""
-    steps, standing = [], rating
+    steps: list[Any] = []
+    standing = rating
     while rating[0]:
         alike = [
             row for row in rows if row.kind == "unchanged" and (row.old_stars, row.old_timestamp) == rating

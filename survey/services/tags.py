@@ -86,9 +86,9 @@ def suggestions(user: User, text: str, *, steerable: bool = False) -> QuerySet[T
     typed = fold_tag(text)
     taggings = Tagging.objects.filter(tag=OuterRef("pk"))
     keywords = TaggedItem.objects.filter(tag=OuterRef("pk"))
-    known = Exists(keywords) | Exists(taggings.alias(public=is_public()).filter(public=True))
+    known = Q(Exists(keywords)) | Q(Exists(taggings.alias(public=is_public()).filter(public=True)))
     if not steerable:
-        known |= Q(status=Tag.Status.APPROVED) | Exists(taggings.filter(user=user))
+        known |= Q(status=Tag.Status.APPROVED) | Q(Exists(taggings.filter(user=user)))
     return (
         Tag.objects.alias(length=Length("name"))
         .filter(name__contains=typed, length__lte=LONGEST_TAG)

@@ -31,7 +31,8 @@ def add(batch: RatingImport, rows: QuerySet[ImportRow]) -> bool:
     tagged = list(rows.filter(tags__isnull=False))
     if not tagged:
         return False
-    had = {(item, name): pk for pk, item, name in batch.user.taggings.values_list("pk", "item", "tag__name")}
+    own = batch.user.taggings.values_list("pk", "item", "tag__name")
+    had: dict[tuple[int | None, str], int] = {(item, name): pk for pk, item, name in own}
     on_film: Counter[int | None] = Counter(item for item, _ in had)
     wanted: list[tuple[ImportRow, str]] = []
     repeated: set[int | None] = set()

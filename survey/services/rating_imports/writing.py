@@ -27,6 +27,7 @@ def write(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
     rated = rows.filter(item__isnull=False, stars__isnull=False)
     history = History(batch.user_id, rated.values("item"))
     for film, stars, timestamp in rated.values_list("item", "stars", "timestamp"):
+        assert stars is not None
         history.steps[film].append(Step(stars, timestamp, as_of(batch, timestamp), batch.pk))
     watchlist.keep_rewatches(batch.user, rows.filter(kind=Kind.CHANGED).values_list("item", flat=True))
     if history.save() | diary_tags.add(batch, rows.filter(item__isnull=False)):
