@@ -17,7 +17,7 @@ function staleParts() {
 
 const isOfChangedFilm = (part) => [...changed].some((item) => part.closest(`#film-${item}`));
 
-async function refresh() {
+export async function refresh() {
   if (!staleParts().length) return;
   const turn = ++newest;
   const here = await send(location.href);
@@ -30,7 +30,8 @@ async function refresh() {
   for (const part of staleParts()) {
     const fresh = here.page.getElementById(part.id) ?? first.page.getElementById(part.id);
     if (fresh) part.replaceWith(fresh);
-    else if (isOfChangedFilm(part)) part.hidden = true;
+    // Another film's part may only have moved to the next page. Any other has gone, as the count of an empty list does.
+    else if (isOfChangedFilm(part) || !part.closest('[id^="film-"]')) part.hidden = true;
   }
   changed.clear();
 }

@@ -1,5 +1,6 @@
 // Makes every form.watch save without a reload, including those added to the page later.
 
+import { refresh } from "./after-rating.js";
 import { announce, report } from "./notices.js";
 import { send } from "./send.js";
 
@@ -23,6 +24,7 @@ function save(item, saved) {
     report(`watchlist ${item}`, "unsaved", trouble, () => save(item, saved));
     if (!ok && !trouble) announce(json.detail);
     draw(item, ok ? saved : !saved);
+    if (ok && document.querySelector(".to-watch")) refresh(); // the Watchlist page's count
   });
 }
 

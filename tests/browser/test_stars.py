@@ -140,6 +140,19 @@ def test_counts_dates_and_the_prediction_follow_a_rating(films, rater, open_site
     expect(page.get_by_text("You might give it")).to_be_hidden()
 
 
+def test_the_watchlists_count_follows_bookmarks_and_ratings(films, rater, open_site):
+    for number in (1, 2):
+        watchlist.add(rater, films[number])
+    page = open_site("/watchlist/")
+    first, second = (page.locator(f"#film-{films[number].pk}") for number in (1, 2))
+    first.get_by_role("button", name="Watchlist:").click()
+    expect(page.locator("#count")).to_have_text("1 film")
+    star(second, 4).click()
+    expect(page.locator("#count")).to_be_hidden()
+    second.get_by_role("button", name="Clear").click()
+    expect(page.locator("#count")).to_be_visible()
+
+
 def test_the_bookmark_of_a_rewatch_outlasts_a_correction(films, rater, open_site):
     ratings.rate(rater, films[1], 4)
     page = open_site(f"/films/{films[1].pk}/")
