@@ -117,7 +117,12 @@ class Narrator:
         liked, disliked = int(self.liked[tag]), int(self.disliked[tag])
         used = self.own_words[tag]
         # Not "liked": someone who gives only fours and fives has fours below their average.
-        if liked and disliked:
+        if 0 < liked < disliked and value > 0:
+            text = _(
+                "“%(tag)s” is on %(liked)d of your higher-rated films and %(disliked)d of your lower, "
+                "yet counts for this one"
+            )
+        elif liked and disliked:
             text = _("“%(tag)s” is on %(liked)d of your higher-rated films and %(disliked)d of your lower")
         elif liked and value < 0:
             text = _("“%(tag)s” is on %(liked)d of your higher-rated films, yet counts against this one")

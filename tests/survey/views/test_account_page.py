@@ -135,3 +135,8 @@ def test_query_counts_are_constant(visitor, rater, films, path):
         accounts.issue_token(rater)
         rater.ratings.create(item=film, stars=3)
     assert count() == before
+
+
+def test_the_page_names_every_use_of_the_email_address(visitor):
+    page = visitor.get("/account/").text
+    assert "reset a forgotten password" in page and "send you reminders or invitations" in page

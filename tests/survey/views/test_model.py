@@ -3,8 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from recommender import patterns
-from survey.models import Item, Tag
-from survey.services import browse, changes, portrait, ratings, tags, taste
+from survey.models import Item, Tag, User
+from survey.services import browse, changes, portrait, privacy, ratings, tags, taste
 from survey.views.taste import TABS
 
 
@@ -72,3 +72,24 @@ def test_each_tab_has_a_constant_query_count(visitor, rater, films, opinions, re
     few = queries_after_rating([films[5]])
     request.getfixturevalue("starter")
     assert queries_after_rating(browse.films()[:40]) == few
+
+
+@pytest.mark.parametrize("tab", ["raters", "enriched"])
+@pytest.mark.parametrize("shares", [False, True])
+def test_a_site_of_two_explains_why_nobody_is_similar_until_the_other_shares(
+    visitor, rater, starter, tab, shares
+):
+    friend = User.objects.create_user("friend")
+    privacy.set_sharing(friend, shares)
+    for film in Item.objects.filter(genres__tag="western")[:6]:
+        for person in (rater, friend):
+            ratings.rate(person, film, 5)
+    page = visitor.get("/model/", {"tab": tab}).text
+    assert ("Why you have no similar raters yet" in page) == (not shares)
+
+
+def test_four_stars_below_the_average_are_lower_rated_and_not_disliked(visitor, rater, films):
+    for number, stars in {1: 5, 2: 5, 3: 4}.items():
+        ratings.rate(rater, films[number], stars)
+    page = visitor.get("/model/?tab=patterns").text
+    assert "from your 1 lower-rated film" in page and "not like" not in page

@@ -67,3 +67,11 @@ def test_a_tag_of_only_my_lower_rated_films_gets_no_green_chip_when_it_counts_in
     reason = enriched_reasons(films, {}, {1: 5, 2: 4, 4: 4}, 3)[0]
     assert reason.value > 0 and reason_chips([reason]) == ""
     assert reason.text == "“romance” is on 1 of your lower-rated films, yet counts for this one"
+
+
+@pytest.mark.parametrize(("value", "ending"), [(1, "lower, yet counts for this one"), (-1, "lower")])
+def test_a_tag_of_mostly_lower_rated_films_says_when_it_counts_in_favour(value, ending):
+    stars = {1: 5, 2: 4, 3: 4}
+    data = Dataset.from_records({film: ["a"] for film in stars}, {1: stars})
+    (reason,) = Narrator(data, data.profile(stars)).reasons([Part(Source.OWN_TAG, value, tag=0)], value)
+    assert reason.text == f"“a” is on 1 of your higher-rated films and 2 of your {ending}"
