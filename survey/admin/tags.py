@@ -65,6 +65,7 @@ class TagAdmin(Merges, LabelAdmin):
     def save_model(self, request: HttpRequest, obj: Tag, form: Any, change: bool) -> None:
         if change:
             catalogue.rename_tag(obj, obj.name)
+            tags.review(Tag.objects.filter(pk=obj.pk), Tag.Status(obj.status))
         super().save_model(request, obj, form, change)
 
     def losses(self, rows: QuerySet[Tag]) -> dict[str, int]:

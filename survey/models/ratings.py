@@ -52,6 +52,8 @@ class Tagging(Opinion):
     imported = models.BooleanField(default=False, editable=False)
     # The ids of the person's rating imports that brought it. It goes when all of them are undone.
     added_by_imports = models.JSONField(null=True, editable=False)
+    # True if its tag was approved when an editor hid it, so that Never still knows the film.
+    was_approved = models.BooleanField(null=True, editable=False)
 
     class Meta:
         default_related_name = "taggings"
@@ -64,9 +66,11 @@ def is_public(*, even_if_hidden: bool = False) -> models.Case:
     """Whether a tagging joins its film's tag set. The view survey_itemtag states the same rule in SQL."""
     same = Tagging.objects.filter(item=models.OuterRef("item"), tag=models.OuterRef("tag"))
     agreed = same.values("tag").annotate(people=models.Count("pk")).filter(people__gte=AGREEING_PEOPLE)
-    hidden = [] if even_if_hidden else [models.When(tag__status=Tag.Status.HIDDEN, then=False)]
+    hidden = models.Q(tag__status=Tag.Status.HIDDEN)
     return models.Case(
-        *hidden,
+        models.When(hidden, was_approved=True, then=True)
+        if even_if_hidden
+        else models.When(hidden, then=False),
         models.When(models.Q(imported=True) | models.Q(tag__status=Tag.Status.APPROVED), then=True),
         default=models.Exists(agreed),
         output_field=models.BooleanField(),

@@ -60,9 +60,17 @@ def forget(taggings: QuerySet[Tagging]) -> None:
 
 @transaction.atomic
 def review(tags: QuerySet[Tag], status: Tag.Status) -> int:
+    if status == Tag.Status.HIDDEN:
+        remember_approval(tags)
     count = Tag.objects.filter(pk__in=tags.values("pk")).update(status=status)
     changes.catalogue_changed()
     return count
+
+
+def remember_approval(tags: QuerySet[Tag]) -> None:
+    """Call it before they are hidden, which ends the approval that made their taggings public."""
+    approved = Tagging.objects.filter(tag__in=tags.values("pk"), tag__status=Tag.Status.APPROVED)
+    approved.filter(imported=False).update(was_approved=True)
 
 
 def own(user: User) -> QuerySet[Tagging]:

@@ -11,7 +11,7 @@ from recommender.errors import InputError
 from recommender.steering import Lean
 from survey.models import Genre, GenreAlias, SteeredTag, Tag, TagAlias
 from survey.models.catalogue import TAG_LENGTH
-from survey.services import changes
+from survey.services import changes, tags
 from survey.services.catalogue.merging import absorb, merging
 
 
@@ -29,6 +29,8 @@ def merge_tags(keep: Tag, others: Iterable[Tag]) -> Tag:
     """Films, people's tags and steering move to `keep`. The others are deleted."""
     with merging(keep, others) as (survivor, losers):
         for loser in losers:
+            if survivor.status == Tag.Status.HIDDEN:
+                tags.remember_approval(Tag.objects.filter(pk=loser.pk))
             absorb(survivor, loser)
             _tag_was_called(loser.name, survivor)
             if loser.status == Tag.Status.APPROVED and survivor.status == Tag.Status.UNREVIEWED:

@@ -27,6 +27,23 @@ def test_never_goes_on_working_whatever_an_editor_does_to_its_tag(
     assert barred <= set(scores(rater, "popular"))
 
 
+@pytest.mark.parametrize("way", ["action", "form", "merge"])
+def test_never_outlasts_the_hiding_of_an_approved_tag_and_tells_of_no_private_one(
+    films, rater, scores, admin_client, admin_user, way
+):
+    gore = tags.add(admin_user, films[2], "gore")[0].tag
+    tags.review(Tag.objects.filter(pk=gore.pk), Tag.Status.APPROVED)
+    steering.steer_tag(rater, "gore", "never")
+    if way == "action":
+        tags.review(Tag.objects.filter(pk=gore.pk), Tag.Status.HIDDEN)
+    elif way == "form":
+        admin_client.post(f"/admin/survey/tag/{gore.pk}/change/", {"name": "gore", "status": "hidden"})
+    else:
+        catalogue.merge_tags(Tag.objects.create(name="gory", status=Tag.Status.HIDDEN), [gore])
+    assert tags.add(admin_user, films[3], "gore")[0].tag.status == Tag.Status.HIDDEN
+    assert {str(number) for number in films} - set(scores(rater, "popular")) == {"2"}
+
+
 def test_more_of_a_hidden_tag_is_not_reported_until_the_tag_is_back(films, rater):
     steering.steer_tag(rater, "space", "more")
     tags.review(Tag.objects.filter(name="space"), Tag.Status.HIDDEN)
