@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from survey.models import User
 from survey.services import password_reset, roles, throttle
+from survey.views import repeats
 from survey.views.account_forms import FirstPasswordForm, LoginForm, NewPasswordForm, ResetForm
 
 WHEN_THE_BROWSER_CLOSES = 0
@@ -73,6 +74,7 @@ def reset_password(request: HttpRequest) -> HttpResponse:
             form.add_error("email", str(error))
             status = 429
         else:
+            repeats.note_action(request)
             messages.success(request, _("If an account has that address, a link is on its way to it."))
             return redirect("login")
     return render(request, "account/reset.html", {"form": form, "can_email": can_email}, status=status)

@@ -56,6 +56,12 @@ class Turn:
     held: ExitStack
     submission: Submission | None = None
     earlier: Answer | None = None
+    has_acted: bool = False  # in a way that the request's own queries do not show
+
+
+def note_action(request: Any) -> None:
+    """For a view whose work happens on another thread."""
+    request.turn.has_acted = True
 
 
 class Repeats:
@@ -73,7 +79,9 @@ class Repeats:
             response = self.get_response(request)
             if turn.earlier:
                 turn.earlier.put_on(response)
-            elif response.status_code < 400 and (writes or _browser(request) != _browser(request, response)):
+            elif response.status_code < 400 and (
+                writes or turn.has_acted or _browser(request) != _browser(request, response)
+            ):
                 with outages.dispensable():
                     _remember(request, response, turn.submission)
         return response

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 
 from survey.models import Invitation, Item, User
-from survey.services import accounts, locks, ratings, repeats
+from survey.services import accounts, locks, password_reset, ratings, repeats
 from survey.views.repeats import REDIRECT_SECONDS
 from tests.survey.forms import browser, form_at
 
@@ -48,6 +48,14 @@ def double_click(form, client, **values):
 
     with ThreadPoolExecutor(2) as pool:
         return clicks[1], list(pool.map(click, clicks))
+
+
+def test_a_double_click_sends_one_reset_mail(transactional_db, settings, mailoutbox):
+    settings.EMAIL_HOST, stranger = "mail.example.org", browser()
+    User.objects.create_user("ann", "ann@example.org")
+    double_click(form_at(stranger, "/password/reset/", "email"), stranger, email="ann@example.org")
+    password_reset._postman.submit(int).result()  # it takes its work in order
+    assert len(mailoutbox) == 1
 
 
 def test_a_double_click_makes_one_account_and_logs_it_in(transactional_db, settings, form):
