@@ -59,7 +59,7 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
             for status in sorted(statuses):
                 operation["responses"][str(status)] = {"$ref": f"#/components/responses/{ERRORS[status][0]}"}
             if "parameters" in operation:
-                operation["responses"]["414"] = {"description": "From the web server: the URL is too long."}
+                operation["responses"]["431"] = {"description": "From the web server: the URL is too long."}
     return result
 
 

@@ -103,6 +103,13 @@ def test_a_chunked_form_is_read(served):
     assert json.loads(visitor.fetch("/api/v1/account/"))["username"] == "owner"
 
 
+def test_an_address_past_the_limit_is_refused_as_the_manual_says(served):
+    with socket.create_connection(("127.0.0.1", served.port)) as client:
+        client.sendall(b"GET /api/v1/items/?q=" + b"x" * 64 * 1024 + b" HTTP/1.1\r\n\r\n")
+        answer = client.makefile("rb").read()
+    assert answer.split()[1] == b"431" and b"text/plain" in answer
+
+
 LARGE_FILE = b"GET /static/drf_spectacular_sidecar/swagger-ui-dist/swagger-ui-bundle.js HTTP/1.1\r\n"
 FORM = b"POST /login/ HTTP/1.1\r\nHost: localhost\r\nCookie: csrftoken=" + b"x" * 32 + b"\r\n"
 FORM += b"Content-Type: application/x-www-form-urlencoded\r\n"
