@@ -97,7 +97,9 @@ def _table(lines: list[str], start: int, unused: list[str]) -> Iterator[tuple[in
     for number, row in rows:
         cells = {n: cell.strip() for n, cell in enumerate(row) if cell.strip()}
         with_at = [n for n in cells if "@" in cells[n]]
-        used = [n for n in with_at if kinds[n : n + 1] == ["mail"]][:1] or with_at
+        mail = [n for n in cells if kinds[n : n + 1] == ["mail"]]
+        mistyped = [n for n in mail if _LOST_ITS_AT.search(cells[n])]  # used, so that it is refused
+        used = [n for n in mail if n in with_at][:1] or with_at or mistyped[:1]
         worded = [n for n in cells if n not in with_at and (n in names or any(map(str.isalpha, cells[n])))]
         name = " ".join(cells[n] for n in names or worded[:1] if n in worded)
         if used or name:

@@ -75,6 +75,13 @@ def test_faults_are_named_with_their_line(typed, fault):
         read_contacts(typed, need_addresses=True)
 
 
+def test_a_mistyped_address_in_a_table_is_refused_even_where_names_would_do():
+    table = "Name,Email\nAnn,ann@example.org\nZoe,"
+    assert read_contacts(table + "n/a")[0][1] == Contact("Zoe")
+    with pytest.raises(InputError, match=r"Line 3: “zoe\.example\.org” is not an email address"):
+        read_contacts(table + "zoe.example.org")
+
+
 WORDS = st.sampled_from(["{}@x.org", "<{}@x.org>", "{}@x.org", "Ann{}", "Name", "Email", '"', ""])
 MARKS = st.sampled_from([",", ", ", ";", "\t", " ", "\n", "\n", "\n"])
 
