@@ -39,7 +39,7 @@ def archive(study: Study) -> IO[bytes]:
         for name, rows in tables.items():
             with (folder / "study" / name).open("w", encoding="utf-8", newline="") as stream:
                 csv.writer(stream).writerows([COLUMNS[name].split(), *rows])
-        for path in sorted(folder.rglob("*.csv")):
+        for path in sorted(folder.rglob("*.*")):
             packed.write(path, path.relative_to(folder))
         packed.writestr("study/design.json", json.dumps(_design(study), ensure_ascii=False, indent=2))
     file.seek(0)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from recommender.readers import read_dataset
-from survey.models import Study
+from survey.models import DataTerms, Study
 from survey.services import ratings, steering, watchlist
 from survey.services.studies import estimates, export, lists, results, taking_part
 from survey.services.studies.estimates import Estimate
@@ -92,6 +92,7 @@ def test_the_export_joins_up_names_nobody_and_omits_the_withdrawn(study, enrol, 
     film = lists.shown(participant)["A"][0]
     ratings.rate(rater, film, 3.5)
     taking_part.finish(participant, [[4]], "", "=1+1")
+    DataTerms.objects.create(name="club", text="Ask first.")
     with ZipFile(export.archive(study)) as archive:
         files = {name: archive.read(name).decode() for name in archive.namelist()}
         archive.extractall(tmp_path / "study")
@@ -106,6 +107,7 @@ def test_the_export_joins_up_names_nobody_and_omits_the_withdrawn(study, enrol, 
     assert len(rated) == 3 and rated[outcome["userId"], outcome["movieId"]] == 3.5
     assert [row["comment"] for row in rows("study/closing.csv")] == ["'=1+1"]
     assert len(rows("study/arms.csv")) == 1
+    assert "Ask first." in files["TERMS.txt"]
     assert "rater" not in "".join(files.values()) and rater.pseudonym not in "".join(files.values())
     assert len(read_dataset(tmp_path / "study").user_ids) == 1
 
