@@ -3,9 +3,12 @@ django.jQuery(($) => {
   for (const select of document.querySelectorAll("select[data-tags]")) {
     const box = select.parentElement;
     let key = ""; // the one being pressed
+    const field = box.querySelector(".select2-search__field");
+    // For screen readers: Select2 gives its field no name, and fills its list with other things than items.
+    field.ariaLabel = select.labels[0].textContent;
+    field.closest("ul").role = "presentation";
 
     const keepTyped = () => {
-      const field = box.querySelector(".select2-search__field");
       const name = field.value.trim();
       field.value = "";
       if (!name) return;

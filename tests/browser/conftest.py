@@ -6,6 +6,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Preloading would inline the admin's imported style sheets, which the site's CSP refuses.
+AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 GEOMETRY = Path(__file__).with_name("geometry.js")
 REPORT_VIOLATIONS = (
     "addEventListener('securitypolicyviolation', (event) => console.error('CSP', event.violatedDirective))"
@@ -81,7 +83,7 @@ def expect_accessible(page):
         page.evaluate(SETTLE)
         findings = [
             (finding["id"], [node["html"] for node in finding["nodes"][:3]])
-            for finding in Axe().run(page).response["violations"]
+            for finding in Axe().run(page, options=AXE_OPTIONS).response["violations"]
             if finding["impact"] in ("serious", "critical")
         ]
         assert not findings, f"{page.url}, {theme}"
