@@ -15,8 +15,8 @@ from recommender.evaluation.metrics import pooled
 from recommender.evaluation.plan import Entry, Plan
 from recommender.evaluation.protocols import dislikes
 from recommender.evaluation.runner import evaluate
+from recommender.maths.sparse import row_columns
 from recommender.readers import read_dataset
-from recommender.sparse import row_columns
 
 OURS, UNDATED, PLAIN_EASE = "hybrid", "hybrid, no timestamps", "ease on rated"
 PEERS = ("ease", "als", "user-knn", "item-knn", "popular")

@@ -12,11 +12,11 @@ import plain_pipeline
 
 from recommender.algorithms.enriched import Enriched, UserModel
 from recommender.dataset import Dataset
+from recommender.maths.sparse import cell_rows, row_columns
 from recommender.patterns import enriching, mine
 from recommender.profiles import Profiles
 from recommender.ranking import best, blocks
 from recommender.readers import read_dataset
-from recommender.sparse import cell_rows, row_columns
 
 TOP = 10
 

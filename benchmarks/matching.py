@@ -19,10 +19,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from recommender.exports.matching import Film, Matcher
-from recommender.exports.rows import Row
 from recommender.readers import read_dataset
-from recommender.titles import display_titles, fold
+from recommender.readers.personal.rows import Row
+from recommender.titles.matching import Film, Matcher
+from recommender.titles.normalising import display_titles, fold
 
 FOLDS = 13
 ROMAN = {"2": "II", "3": "III", "4": "IV", "5": "V"}

@@ -12,10 +12,10 @@ import numpy as np
 from recommender import registry
 from recommender.evaluation.metrics import TOP, measure
 from recommender.evaluation.protocols import thesis
-from recommender.franchises import ALONE, MOST_TOGETHER
 from recommender.ranking import NO_ITEM, candidate_scores
 from recommender.readers import read_dataset
 from recommender.steering import ADVENTURE_SPREADS, Steerer, Wishes
+from recommender.titles.franchises import ALONE, MOST_TOGETHER
 
 SETTINGS = [(0, False), *((stop, True) for stop in ADVENTURE_SPREADS)]
 METRICS = ("precision", "novelty", "coverage")

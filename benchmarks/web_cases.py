@@ -12,7 +12,9 @@ from django.test import Client
 from django.urls import reverse
 
 from survey.models import Genre, Item, Rating, SiteState, TaggedItem, User
-from survey.services import accounts, changes, refresh, snapshots, watchlist
+from survey.services.engine import builds, changes, refresh
+from survey.services.people import accounts
+from survey.services.ratings import watchlist
 
 ORDINARY_RATINGS, HEAVY_RATINGS = 100, 2000
 POPULAR_FILMS = 4000  # the raters' films are drawn from these
@@ -40,7 +42,7 @@ class Cases:
 
     def __init__(self) -> None:
         self._random = np.random.default_rng(0)
-        snapshots.current(SiteState.load())  # which counts each film's ratings
+        builds.current(SiteState.load())  # which counts each film's ratings
         popular = Item.objects.order_by("-rating_count", "pk").values_list("pk", flat=True)[:POPULAR_FILMS]
         self._films = self._random.permutation(list(popular)).tolist()
         self._raters = [self._rater(count) for count in (ORDINARY_RATINGS, HEAVY_RATINGS)]
@@ -49,7 +51,7 @@ class Cases:
         User.objects.filter(pk__in=[user.pk for user in strangers]).update(is_active=True)
         self._strangers = list(map(_session, strangers))
         # Only those who will be asked for need lists. The rest are marked done, so that workers stay idle.
-        snapshot = snapshots.rebuild()
+        snapshot = builds.rebuild()
         refresh.refresh(list(User.objects.filter(is_active=True).values_list("pk", flat=True)))
         User.objects.update(built_snapshot=snapshot.number, built_version=F("version"))
 

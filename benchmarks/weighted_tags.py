@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender import registry
-from recommender.algorithms.filing import collected
+from recommender.algorithms.implied_taggings import collected
 from recommender.dataset import Dataset
 from recommender.evaluation.split import without
+from recommender.maths.sparse import incidence, row_columns, row_sums
 from recommender.ranking import NO_ITEM, recommend
 from recommender.readers import read_dataset
-from recommender.sparse import incidence, row_columns, row_sums
 
 NAMES = [
     "weighted-tags",

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from recommender import biases
 from recommender.config import Config
 from recommender.dataset import Dataset
+from recommender.maths import biases
 from recommender.profiles import Profiles
 
 

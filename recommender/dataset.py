@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from recommender.biases import Biases, learn_biases
 from recommender.errors import InputError
+from recommender.maths.biases import Biases, learn_biases
+from recommender.maths.sparse import binary, incidence
 from recommender.profiles import NOT_IN_TRAINING, Profiles, Taggings, rating_matrix
-from recommender.sparse import binary, incidence
 
 
 def fold_tag(text: str) -> str:

@@ -10,8 +10,8 @@ from operator import and_
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.sparse import cell_rows
-from recommender.support import least_count
+from recommender.maths.sparse import cell_rows
+from recommender.maths.support import least_count
 
 MAX_GROUPS = 18  # of tags that sit on exactly the same films, given to FP-growth
 MAX_ITEMSETS = 1_000  # that FP-growth could return if every set were frequent

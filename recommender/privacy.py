@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from recommender.dataset import Dataset
-from recommender.sparse import cell_rows
+from recommender.maths.sparse import cell_rows
 
 CROWD = 5  # the fewest people, or films, among whom one can hide
 OWN_WORD = 0  # the nameless tag, on no film, that stands for any word of a reader's that the data lacks

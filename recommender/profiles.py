@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.sparse import binary, cell_rows, incidence, keep_cells, row_sums
+from recommender.maths.sparse import binary, cell_rows, incidence, keep_cells, row_sums
 
 NOT_IN_TRAINING = -1
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from recommender.algorithms.feedback import TYPICAL_STARS
+from recommender.algorithms.baselines.feedback import TYPICAL_STARS
 from recommender.dataset import Dataset
-from recommender.franchises import ALONE, find_franchises
+from recommender.maths.sparse import binary, idf, scale_columns, unit_rows
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, best
-from recommender.sparse import binary, idf, scale_columns, unit_rows
+from recommender.titles.franchises import ALONE, find_franchises
 
 MOST_RATINGS, MOST_RATERS = 2_000_000, 10_000  # past either, evenly spaced raters speak for all
 MOST_ANSWERS = 200  # past these, the answers about the most rated films speak for all

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from recommender.algorithm import Algorithm
+from recommender.maths.sparse import cell_rows
 from recommender.profiles import Profiles
-from recommender.sparse import cell_rows
 
 TIE_DECIMALS = 9
 BLOCK_CELLS = 4_000_000

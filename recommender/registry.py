@@ -5,19 +5,19 @@ from importlib.util import find_spec
 from typing import Any
 
 from recommender.algorithm import Algorithm
-from recommender.algorithms.als import Als
-from recommender.algorithms.ease import Ease
+from recommender.algorithms.baselines.als import Als
+from recommender.algorithms.baselines.ease import Ease
+from recommender.algorithms.baselines.item_based import ItemKnn
+from recommender.algorithms.baselines.popular import Popular
+from recommender.algorithms.baselines.tag_clusters import TagClusters
+from recommender.algorithms.baselines.tag_fusion import TagFusion
+from recommender.algorithms.baselines.tag_rules import TagRules
+from recommender.algorithms.baselines.taxonomy import Taxonomy
+from recommender.algorithms.baselines.tf_iuf import TfIuf
+from recommender.algorithms.baselines.user_based import UserKnn
+from recommender.algorithms.baselines.vector import Vector
 from recommender.algorithms.enriched import Enriched, Initial
 from recommender.algorithms.hybrid import Hybrid
-from recommender.algorithms.item_based import ItemKnn
-from recommender.algorithms.popular import Popular
-from recommender.algorithms.tag_clusters import TagClusters
-from recommender.algorithms.tag_fusion import TagFusion
-from recommender.algorithms.tag_rules import TagRules
-from recommender.algorithms.taxonomy import Taxonomy
-from recommender.algorithms.tf_iuf import TfIuf
-from recommender.algorithms.user_based import UserKnn
-from recommender.algorithms.vector import Vector
 from recommender.algorithms.weighted_tags import WeightedTags
 from recommender.errors import InputError
 

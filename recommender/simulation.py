@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from recommender.dataset import Dataset
+from recommender.maths.sparse import row_columns
 from recommender.profiles import Profiles, Taggings, rating_matrix
-from recommender.sparse import row_columns
 
 FAVOURITES, PET_HATES = 3, 2  # films whose tags make up one rater's taste
 TYPICAL_RATINGS, FEWEST_RATINGS = 45, 15

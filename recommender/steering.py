@@ -15,10 +15,10 @@ from scipy.sparse import csr_array
 from recommender.algorithm import Part, Source
 from recommender.dataset import Catalogue, Dataset
 from recommender.errors import InputError
-from recommender.franchises import find_franchises, spaced
+from recommender.maths.sparse import idf, row_columns, scale_columns, unit_rows
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, best
-from recommender.sparse import idf, row_columns, scale_columns, unit_rows
+from recommender.titles.franchises import find_franchises, spaced
 
 HEAD, DEPTH = 10, 100
 SPARE = 30  # films ranked beyond a list's end, to fill the places of those that wait

@@ -9,8 +9,8 @@ class SurveyConfig(AppConfig):
     verbose_name = "Films and people"
 
     def ready(self) -> None:
-        from survey.models import derived
-        from survey.services import roles
+        from survey.models.ratings import derived
+        from survey.services.people import roles
 
         pre_migrate.connect(derived.drop_views, sender=self)
         post_migrate.connect(derived.create_views, sender=self)

@@ -11,8 +11,11 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from survey.models import SiteState, User
-from survey.services import changes, housekeeping, jobs, refresh, snapshots, taste, tmdb
-from survey.services.importing import uploads
+from survey.services.catalogue import tmdb
+from survey.services.catalogue.data_sets import uploads
+from survey.services.engine import builds, changes, refresh
+from survey.services.operations import housekeeping, jobs
+from survey.services.taste import user_models
 
 RATERS_QUEUE, BULK_QUEUE, JOBS_QUEUE = "raters", "bulk", "jobs"
 SWEEP_SECONDS = 5
@@ -28,7 +31,7 @@ _broker_failed_at = -float("inf")
 def refresh_rater(user_id: int) -> None:
     if refresh.refresh([user_id]):
         for user in User.objects.filter(pk=user_id, source=None, built_version=F("version")):
-            taste.describe(user)
+            user_models.describe(user)
 
 
 @shared_task
@@ -42,7 +45,7 @@ def refresh_shard(user_ids: list[int], snapshot: int) -> None:
 
 @shared_task(expires=SWEEP_SECONDS)
 def rebuild_snapshot() -> None:
-    if snapshots.rebuild_if_due():
+    if builds.rebuild_if_due():
         _fan_out(SiteState.load())
 
 
@@ -63,7 +66,7 @@ def sweep() -> None:
     for user_id in missed.values_list("pk", flat=True)[:SWEPT_RATERS]:
         send(refresh_rater, user_id)
     state = SiteState.load()
-    if snapshots.is_due(state) and not snapshots.next_attempt(state):
+    if builds.is_due(state) and not builds.next_attempt(state):
         send(rebuild_snapshot)
     elif state.refresh_seen_at is None or timezone.now() - state.refresh_seen_at > SHARD_PATIENCE:
         _fan_out(state)

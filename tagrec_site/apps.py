@@ -8,4 +8,4 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("tagrec_site.celery")
-        import_module("survey.services.revocations")
+        import_module("survey.services.people.revocations")

@@ -11,7 +11,7 @@ from django.conf import settings
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
-from survey.views import body_limits
+from survey.views.operations import body_limits
 
 
 class Request(HTTPRequestParser):

@@ -1,7 +1,7 @@
 import logging
 import re
 
-from survey.services.outages import is_outage
+from survey.services.operations.outages import is_outage
 
 SECRET_LINK = re.compile(
     r"(password(?:/|%2F)set|study(?:/|%2F)join|(?:(?<=/)|(?<=%2F))(?<!survey/)invitation)(?:/|%2F)[^\s'\"]+",

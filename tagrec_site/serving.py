@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.urls import reverse
 
-from recommender.output import replacing
+from recommender.writers.output import replacing
 from tagrec_site import web, workers
 from tagrec_site.supervisor import Job, Supervisor
 

@@ -4,7 +4,7 @@ import os
 
 from csp.constants import NONE, SELF
 
-from recommender.download import GROUPLENS
+from recommender.readers.datasets.download import GROUPLENS
 from tagrec_site import environment as env
 from tagrec_site.paths import ASSETS, data_directory
 
@@ -57,23 +57,23 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
-    "survey.views.metrics.measure",
+    "survey.views.operations.metrics.measure",
     "survey.api.middleware.one_error_shape",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "survey.views.body_limits.BodyLimits",  # before anything reads a form
-    "survey.views.repeats.Repeats",  # outside everything that sets a cookie
+    "survey.views.operations.body_limits.BodyLimits",  # before anything reads a form
+    "survey.views.operations.repeats.Repeats",  # outside everything that sets a cookie
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "survey.views.known_browsers.remember",
-    "survey.views.time_zones.readers_zone",
+    "survey.views.people.known_browsers.remember",
+    "survey.views.operations.time_zones.readers_zone",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "survey.views.vanished.Vanished",
+    "survey.views.operations.vanished.Vanished",
 ]
 ROOT_URLCONF = "tagrec_site.urls"
 TEMPLATES = [
@@ -132,7 +132,7 @@ TMDB_LOGO = env.address("TAGREC_TMDB_LOGO", "", "https").geturl()
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "survey.api.authentication.HashedTokenAuthentication",
+        "survey.api.people.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

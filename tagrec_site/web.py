@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from waitress import create_server, wasyncore
 
 from recommender.errors import InputError
-from survey.views import metrics
+from survey.views.operations import metrics
 from tagrec_site.connections import Connection
 
 THREADS = 4

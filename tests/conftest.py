@@ -9,8 +9,8 @@ from rest_framework.test import APIClient
 from recommender.dataset import Dataset
 from recommender.readers import read_dataset
 from survey.models import Item, User
-from survey.services.accounts import issue_token
-from survey.services.importing import import_dataset
+from survey.services.catalogue.data_sets import import_dataset
+from survey.services.people.accounts import issue_token
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None

@@ -16,9 +16,9 @@ from recommender.evaluation.presets import PRESETS, slides
 from recommender.evaluation.protocols import PROTOCOLS
 from recommender.evaluation.runner import evaluate
 from recommender.evaluation.terminal import print_report
-from recommender.output import open_output
 from recommender.progress import Progress, terminal_progress
 from recommender.readers import data_set_name, read_dataset
+from recommender.writers.output import open_output
 
 HELP = "Compare algorithms on a data set or, with no PATH, on the site's own data."
 FOR_RATINGS = ("popular", "user-knn", "item-knn", "vector", "ease", "initial", "enriched", registry.DEFAULT)

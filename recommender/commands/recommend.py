@@ -11,11 +11,11 @@ import numpy as np
 from recommender import registry
 from recommender.algorithm import Algorithm
 from recommender.errors import InputError
-from recommender.output import open_output
 from recommender.progress import Progress, silent, terminal_progress
 from recommender.ranking import NO_ITEM, best, blocks, candidate_scores
 from recommender.readers import read_dataset
-from recommender.spreadsheet import escape_formula
+from recommender.writers.output import open_output
+from recommender.writers.spreadsheet import escape_formula
 
 HELP = "Write everyone's top recommendations for a data set as CSV, with no database."
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.dataset import Dataset
+from recommender.maths.sparse import incidence, row_sums, unit_rows
 from recommender.ranking import NO_ITEM
-from recommender.sparse import incidence, row_sums, unit_rows
 
 TOP = 10
 RANKS = np.arange(1, TOP + 1)

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from recommender.dataset import Dataset
 from recommender.errors import InputError
 from recommender.evaluation.split import Split, on_pairs, without
-from recommender.sparse import binary, cell_rows, keep_cells, ranks_in_rows
+from recommender.maths.sparse import binary, cell_rows, keep_cells, ranks_in_rows
 
 Seed = int | np.random.Generator
 

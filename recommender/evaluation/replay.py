@@ -11,16 +11,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender import titles
 from recommender.algorithm import Algorithm
 from recommender.dataset import Dataset
 from recommender.evaluation import protocols
 from recommender.evaluation.metrics import TOP, hits
 from recommender.evaluation.split import without
+from recommender.maths.sparse import cell_rows
 from recommender.profiles import NOT_IN_TRAINING, Profiles, Taggings, rating_matrix
 from recommender.questions import Interviewer
 from recommender.ranking import NO_ITEM, best, blocks, candidate_scores
-from recommender.sparse import cell_rows
+from recommender.titles import normalising
 
 QUESTIONS = 15
 MOST_NEWCOMERS = 500
@@ -51,7 +51,7 @@ def newcomers(data: Dataset, seed: protocols.Seed) -> Newcomers:
 
 def strategies(train: Dataset) -> dict[str, Strategy]:
     interviewer = Interviewer(train)
-    names = [titles.sort_key(titles.display_titles(title)[0]) for title in train.catalogue.titles]
+    names = [normalising.sort_key(normalising.display_titles(title)[0]) for title in train.catalogue.titles]
     raters = np.bincount(train.profiles.ratings.indices, minlength=len(names))
     return {
         "adaptive": lambda profile, unseen: next(iter(interviewer.next_films(profile, unseen)), None),

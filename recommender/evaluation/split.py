@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from recommender.dataset import Dataset
 from recommender.errors import InputError
+from recommender.maths.sparse import cell_rows
 from recommender.profiles import Taggings
-from recommender.sparse import cell_rows
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from pathlib import Path
 from recommender.dataset import Dataset
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
-from recommender.readers import colons, imdb, imdb_lists, movielens, movielens_100k, terms
-from recommender.readers.folder import Folder
-from recommender.readers.hetrec import HetRec
-from recommender.readers.source import File, Source, open_source
+from recommender.readers.datasets import colons, imdb, imdb_lists, movielens, movielens_100k, terms
+from recommender.readers.datasets.folder import Folder
+from recommender.readers.datasets.hetrec import HetRec
+from recommender.readers.tables.location import File, Source, open_source
 
 DEFAULT_FILMS = 10_000
 

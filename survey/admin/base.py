@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
-from survey.services import changes
+from survey.services.engine import changes
 
 
 class ReachesTheModels(admin.ModelAdmin):

@@ -9,7 +9,9 @@ from django.utils.translation import gettext_lazy as _
 
 from survey.admin.base import ReachesTheModels
 from survey.models import Item, Rating
-from survey.services import accounts, changes, search
+from survey.services.catalogue import search
+from survey.services.engine import changes
+from survey.services.people import accounts
 from survey.templatetags.dates import keep_day
 
 FILMS_SEARCHED = 10  # a word such as "the" would otherwise match half of all ratings

@@ -11,8 +11,8 @@ from rest_framework.response import Response
 
 from recommender.errors import InputError
 from survey.api import throttles
-from survey.services.ratings import Overtaken
-from survey.services.throttle import WINDOW_MINUTES, TooManyTries
+from survey.services.people.throttle import WINDOW_MINUTES, TooManyTries
+from survey.services.ratings.saving import Overtaken
 
 ERRORS = {
     400: ("invalid", "The request is wrong."),

@@ -5,9 +5,9 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from recommender.dataset import fold_tag
-from recommender.titles import imdb_code
+from recommender.titles.normalising import imdb_code
 from survey.models import Genre
-from survey.models.catalogue import TAG_LENGTH
+from survey.models.catalogue.films import TAG_LENGTH
 from survey.models.ratings import STARS
 
 LARGEST_ID = 2**63 - 1

@@ -11,7 +11,7 @@ from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from survey.services.throttle import client_address
+from survey.services.people.throttle import client_address
 
 WINDOW_SECONDS = 60
 

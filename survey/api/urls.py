@@ -1,19 +1,10 @@
 from django.urls import include, path
 
-from survey.api import (
-    account,
-    facts,
-    items,
-    model,
-    rating_imports,
-    ratings,
-    recommendations,
-    schema,
-    start,
-    steering,
-    tags,
-    watchlist,
-)
+from survey.api import schema, taste
+from survey.api.catalogue import facts, items
+from survey.api.engine import recommendations
+from survey.api.people import account
+from survey.api.ratings import imports, own_tags, stars, start, steering, watchlist
 
 app_name = "api"
 urlpatterns = [
@@ -21,16 +12,16 @@ urlpatterns = [
     path("items/<int:pk>/", items.ItemDetail.as_view(), name="item"),
     path("items/<int:pk>/similar/", items.SimilarList.as_view(), name="similar"),
     path("items/<int:pk>/prediction/", recommendations.PredictionDetail.as_view(), name="prediction"),
-    path("ratings/", ratings.RatingList.as_view(), name="ratings"),
-    path("ratings/<int:item_id>/", ratings.RatingDetail.as_view(), name="rating"),
+    path("ratings/", stars.RatingList.as_view(), name="ratings"),
+    path("ratings/<int:item_id>/", stars.RatingDetail.as_view(), name="rating"),
     path("watchlist/", watchlist.EntryList.as_view(), name="watchlist"),
     path("watchlist/<int:item_id>/", watchlist.EntryDetail.as_view(), name="watchlist-entry"),
-    path("tags/", tags.TagList.as_view(), name="tags"),
+    path("tags/", own_tags.TagList.as_view(), name="tags"),
     path("tags/facts/", facts.TagFacts.as_view(), name="tag-facts"),
     path("genres/", facts.GenreList.as_view(), name="genres"),
     path("algorithms/", facts.AlgorithmList.as_view(), name="algorithms"),
-    path("taggings/", tags.TaggingList.as_view(), name="taggings"),
-    path("taggings/<int:pk>/", tags.TaggingDetail.as_view(), name="tagging"),
+    path("taggings/", own_tags.TaggingList.as_view(), name="taggings"),
+    path("taggings/<int:pk>/", own_tags.TaggingDetail.as_view(), name="tagging"),
     path("recommendations/", recommendations.RecommendationList.as_view(), name="recommendations"),
     path("start/", start.Start.as_view(), name="start"),
     path("unseen/<int:item_id>/", start.UnseenDetail.as_view(), name="unseen"),
@@ -38,19 +29,19 @@ urlpatterns = [
     path("steering/tags/", steering.SteeredTagList.as_view(), name="steered-tags"),
     path("dismissals/", steering.DismissalList.as_view(), name="dismissals"),
     path("dismissals/<int:item_id>/", steering.DismissalDetail.as_view(), name="dismissal"),
-    path("model/", model.ModelDetail.as_view(), name="model"),
+    path("model/", taste.ModelDetail.as_view(), name="model"),
     path("account/", account.AccountDetail.as_view(), name="account"),
     path("account/export/", account.AccountExport.as_view(), name="account-export"),
     path("account/export/letterboxd/", account.LetterboxdExport.as_view(), name="account-letterboxd"),
     path("account/delete/", account.AccountDeletion.as_view(), name="account-delete"),
     path("tokens/", account.TokenList.as_view(), name="tokens"),
     path("tokens/<int:pk>/", account.TokenDetail.as_view(), name="token"),
-    path("imports/", rating_imports.ImportList.as_view(), name="imports"),
-    path("imports/<int:pk>/", rating_imports.ImportDetail.as_view(), name="import"),
-    path("imports/<int:pk>/rows/", rating_imports.RowList.as_view(), name="import-rows"),
-    path("imports/<int:pk>/choices/", rating_imports.Choices.as_view(), name="import-choices"),
-    path("imports/<int:pk>/apply/", rating_imports.Apply.as_view(), name="import-apply"),
-    path("imports/<int:pk>/undo/", rating_imports.Undo.as_view(), name="import-undo"),
+    path("imports/", imports.ImportList.as_view(), name="imports"),
+    path("imports/<int:pk>/", imports.ImportDetail.as_view(), name="import"),
+    path("imports/<int:pk>/rows/", imports.RowList.as_view(), name="import-rows"),
+    path("imports/<int:pk>/choices/", imports.Choices.as_view(), name="import-choices"),
+    path("imports/<int:pk>/apply/", imports.Apply.as_view(), name="import-apply"),
+    path("imports/<int:pk>/undo/", imports.Undo.as_view(), name="import-undo"),
     path("staff/", include("survey.api.staff.urls")),
     path("schema/", schema.Schema.as_view(), name="schema"),
     path("docs/", schema.docs, name="docs"),

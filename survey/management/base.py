@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from recommender.errors import InputError
-from survey.services.database import bring_up_to_date
+from survey.services.operations.database import bring_up_to_date
 
 
 class SiteCommand(BaseCommand):

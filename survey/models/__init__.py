@@ -1,21 +1,21 @@
-from survey.models.attempts import Attempt
-from survey.models.catalogue import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
-from survey.models.data_terms import DataTerms
-from survey.models.derived import ItemTag, TagMeanWeight, WTag
-from survey.models.invitations import Invitation
+from survey.models.catalogue.data_terms import DataTerms
+from survey.models.catalogue.films import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
+from survey.models.catalogue.posters import Poster
+from survey.models.catalogue.spellings import GenreAlias, TagAlias
+from survey.models.engine.results import StoredList, StoredModel, StoredPatterns
+from survey.models.engine.state import SiteState
 from survey.models.jobs import Job
-from survey.models.people import ApiToken, RaterSource, User
-from survey.models.posters import Poster
-from survey.models.rating_imports import ImportRow, RatingImport
+from survey.models.people.attempts import Attempt
+from survey.models.people.invitations import Invitation
+from survey.models.people.revocations import Revocation
+from survey.models.people.users import ApiToken, RaterSource, User
 from survey.models.ratings import Rating, Tagging
-from survey.models.results import StoredList, StoredModel, StoredPatterns
-from survey.models.revocations import Revocation
-from survey.models.spellings import GenreAlias, TagAlias
-from survey.models.state import SiteState
-from survey.models.steering import Dismissal, SteeredTag, Steering
+from survey.models.ratings.derived import ItemTag, TagMeanWeight, WTag
+from survey.models.ratings.imports import ImportRow, RatingImport
+from survey.models.ratings.steering import Dismissal, SteeredTag, Steering
+from survey.models.ratings.unseen import Unseen
+from survey.models.ratings.watchlist import Watchlist
 from survey.models.studies import Impression, Participant, Study, StudyFilm
-from survey.models.unseen import Unseen
-from survey.models.watchlist import Watchlist
 
 __all__ = [
     "ApiToken",

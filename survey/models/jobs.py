@@ -3,7 +3,7 @@ import uuid
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from survey.models.people import User
+from survey.models.people.users import User
 
 
 def upload_path(job: "Job", name: str) -> str:

@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from survey.models.catalogue import Genre, Item
-from survey.models.people import User
+from survey.models.catalogue.films import Genre, Item
+from survey.models.people.users import User
 
 SIDES = "AB"
 

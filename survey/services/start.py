@@ -11,9 +11,10 @@ from recommender.dataset import positions
 from recommender.errors import InputError
 from recommender.questions import Interviewer
 from survey.models import Item, SiteState, Unseen, User
-from survey.services import ratings, scoring, steering
-from survey.services.holding import hold_film
-from survey.services.memo import Memo
+from survey.services.engine import scoring
+from survey.services.engine.cache import Memo
+from survey.services.ratings import saving, steering
+from survey.services.ratings.locking import hold_film
 
 GOAL = 10
 MOST_FILMS = 50
@@ -70,7 +71,7 @@ def take_back(user: User, item: Item, stars: float | None) -> None:
     item = hold_film(user, item)
     if stars is not None and user.ratings.filter(item=item).exclude(stars=stars).exists():
         raise InputError(_("You have rated %(film)s since, so that rating stays.") % {"film": item})
-    ratings.clear(user, item)
+    saving.clear(user, item)
     unskip(user, item)
 
 

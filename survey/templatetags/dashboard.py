@@ -9,7 +9,8 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import Item, Job, SiteState, User
-from survey.services import site_figures, snapshots, throttle
+from survey.services.engine import builds, site_figures
+from survey.services.people import throttle
 from survey.templatetags.jobs import WORKER_SILENCE
 
 register = template.Library()
@@ -53,18 +54,18 @@ def grouped(number: int) -> str:
     return number_format(number, force_grouping=True)
 
 
-@register.inclusion_tag("admin/dashboard/overview.html", takes_context=True)
+@register.inclusion_tag("admin/engine/overview.html", takes_context=True)
 def site_overview(context: template.Context) -> dict[str, Any]:
     """For superusers only."""
     state = SiteState.load()
-    snapshot = snapshots.published(state)
+    snapshot = builds.published(state)
     seen = state.worker_seen_at
     failed = Job.objects.filter(status=Job.Status.FAILED)
     return {
         "csrf_token": context.get("csrf_token"),
         "state": state,
         "figures": snapshot and snapshot.figures,
-        "next_build": snapshots.next_attempt(state),
+        "next_build": builds.next_attempt(state),
         "undeclared_proxy": throttle.has_undeclared_proxy(context["request"]),
         "has_films": Item.objects.exists(),
         "has_people": User.objects.filter(source=None, is_superuser=False).exists(),
@@ -77,7 +78,7 @@ def site_overview(context: template.Context) -> dict[str, Any]:
     }
 
 
-@register.inclusion_tag("admin/dashboard/chart.html")
+@register.inclusion_tag("admin/engine/chart.html")
 def ratings_chart(history: site_figures.History) -> dict[str, Any]:
     title, spelling = PERIODS[history["unit"]]
     most = max((count for _start, count in history["periods"]), default=0)

@@ -17,8 +17,8 @@ from django.utils.translation import gettext as _
 
 from recommender.algorithm import Source
 from survey.models import Item
-from survey.services.paging import CursorPaginator
-from survey.services.reasons import REST, Reason
+from survey.services.catalogue.paging import CursorPaginator
+from survey.services.engine.reasons import REST, Reason
 
 register = template.Library()
 

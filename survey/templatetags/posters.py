@@ -9,8 +9,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from survey.models import Item
-from survey.models.catalogue import TMDB_NOTICE
-from survey.services import tmdb
+from survey.models.catalogue.films import TMDB_NOTICE
+from survey.services.catalogue import tmdb
 from survey.templatetags.poster_art import COMPOSITIONS
 from survey.templatetags.poster_lettering import FACES, title_size
 
@@ -31,7 +31,7 @@ def title_card(words: str) -> SafeString:
     return _poster(str(words), None, "")
 
 
-@register.inclusion_tag("parts/tmdb_credit.html")
+@register.inclusion_tag("catalogue/tmdb_credit.html")
 def tmdb_credit() -> dict[str, object]:
     """The notice that TMDB requires. Scripts add posters to a page, so it shows while any film has one."""
     return {"notice": TMDB_NOTICE if tmdb.is_shown() else "", "logo": settings.TMDB_LOGO}

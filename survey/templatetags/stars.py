@@ -63,4 +63,4 @@ def _controls(value: float, language: str, halves: bool = False) -> SafeString:
         if halves
     ]
     context = {"buttons": buttons, "caption": caption, "steps": steps}
-    return render_to_string("parts/star_controls.html", context)
+    return render_to_string("ratings/star_controls.html", context)

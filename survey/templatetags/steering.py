@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender.steering import Lean
 from survey.models import Genre
-from survey.services import steering
+from survey.services.ratings import steering
 
 register = template.Library()
 
@@ -29,12 +29,12 @@ STOP_NAMES = {
 LEAN_NAMES = {Lean.MORE: _("More"), Lean.LESS: _("Less"), Lean.NEVER: _("Never")}
 
 
-@register.inclusion_tag("parts/steering_head.html")
+@register.inclusion_tag("ratings/steering_head.html")
 def steering_head() -> dict[str, Any]:
     return {}
 
 
-@register.inclusion_tag("parts/steering.html", takes_context=True)
+@register.inclusion_tag("ratings/steering_panel.html", takes_context=True)
 def steering_panel(context: RequestContext, folded: bool = False) -> dict[str, Any]:
     """The reader's controls, and news of their last change. `folded` closes it on a narrow screen."""
     request: Any = context.request

@@ -11,8 +11,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from survey.models import Item
-from survey.services import portrait
-from survey.services.taste import Example
+from survey.services.taste import overview
+from survey.services.taste.user_models import Example
 from survey.templatetags.posters import poster
 
 register = template.Library()
@@ -26,8 +26,8 @@ def _tag_link(context: RequestContext, tag: str, classes: str) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def taste_summary(context: RequestContext, drawn: portrait.Portrait) -> SafeString:
-    return mark_safe(portrait.summary(drawn, lambda tag, side: _tag_link(context, tag, side)))
+def taste_summary(context: RequestContext, drawn: overview.Portrait) -> SafeString:
+    return mark_safe(overview.summary(drawn, lambda tag, side: _tag_link(context, tag, side)))
 
 
 @register.simple_tag(takes_context=True)
@@ -40,7 +40,7 @@ def tag_links(context: RequestContext, tags: Sequence[str] | str, learned: Seque
     return mark_safe(" ".join(links))
 
 
-@register.inclusion_tag("survey/model/tag_cloud.html", takes_context=True)
+@register.inclusion_tag("taste/tag_cloud.html", takes_context=True)
 def tag_cloud(context: RequestContext, tags: list[str], learned: bool = False) -> dict[str, object]:
     """The first tags as chips, and the rest one click away as plain words: there can be hundreds."""
     most = context["in_view"]
@@ -92,7 +92,7 @@ def steer_buttons(row: int, tag: str, steered: str) -> SafeString:
 
 
 @register.simple_tag
-def star_columns(distribution: list[portrait.StarCount]) -> SafeString:
+def star_columns(distribution: list[overview.StarCount]) -> SafeString:
     """The items of a histogram. Half stars have columns only for someone who gives them."""
     halves = any(count["films"] for count in distribution if count["stars"] % 1)
     tallest = max(1, *(count["films"] for count in distribution))

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from survey.models import User
-from survey.services.paging import CursorPaginator, Sorted
+from survey.services.catalogue.paging import CursorPaginator, Sorted
 
 PAGE_SIZE = 20
 

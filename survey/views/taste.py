@@ -9,7 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from survey.models import Item
-from survey.services import browse, portrait, steering, tag_meanings, taste
+from survey.services.catalogue import browse
+from survey.services.ratings import steering
+from survey.services.taste import overview, tag_meanings, user_models
 from survey.views.base import RaterRequest, choice, page_of
 
 ROWS, TAGS_IN_VIEW = 8, 14
@@ -28,18 +30,18 @@ Context = dict[str, Any]
 @never_cache
 def my_model(request: RaterRequest) -> HttpResponse:
     tab = choice(request, "tab", TABS, "taste")
-    support = int(choice(request, "support", [*map(str, taste.SUPPORTS)], str(taste.SUPPORTS[0])))
+    support = int(choice(request, "support", [*map(str, user_models.SUPPORTS)], str(user_models.SUPPORTS[0])))
     if tab in LISTS:
         context = _sides(request, LISTS[tab], support)
     else:
         context = _own_tags(request) if tab == "tags" else _portrait(request)
-    context |= {"tab": tab, "tabs": TABS.items(), "support": support, "supports": taste.SUPPORTS}
+    context |= {"tab": tab, "tabs": TABS.items(), "support": support, "supports": user_models.SUPPORTS}
     context["has_films"] = not context["unrated"] or browse.films().exists()
-    return render(request, f"survey/model/{tab}.html", context)
+    return render(request, f"taste/{tab}.html", context)
 
 
 def _portrait(request: RaterRequest) -> Context:
-    drawn = portrait.describe(request.user)
+    drawn = overview.describe(request.user)
     leans = [*drawn["liked_tags"], *reversed(drawn["disliked_tags"])]
     steered = dict(steering.steered_tags(request.user).values_list("tag", "lean"))
     return {
@@ -54,10 +56,10 @@ def _portrait(request: RaterRequest) -> Context:
 
 def _sides(request: RaterRequest, name: str, support: int) -> Context:
     """Each side's list turns its pages on its own, under a parameter such as `positive_patterns`."""
-    model: Any = taste.describe(request.user, support, enriched_patterns=name == "enriched_patterns")
+    model: Any = user_models.describe(request.user, support, enriched_patterns=name == "enriched_patterns")
     sides = [
         {**model[side], name: page_of(request, model[side][name], ROWS, f"{side}_{name}"), "name": side}
-        for side in taste.SIDES
+        for side in user_models.SIDES
     ]
     context = {"sides": sides, "unrated": not any(side["films"] for side in sides), "in_view": TAGS_IN_VIEW}
     if name == "patterns":
@@ -74,5 +76,5 @@ def _own_tags(request: RaterRequest) -> Context:
     }
 
 
-def _films(lists: Iterable[list[taste.Example]]) -> dict[int, Item]:
+def _films(lists: Iterable[list[user_models.Example]]) -> dict[int, Item]:
     return Item.objects.in_bulk({example["item"] for examples in lists for example in examples})

@@ -3,7 +3,7 @@ from zipfile import ZipFile
 from playwright.sync_api import expect
 
 from survey.models import User
-from survey.services import accounts
+from survey.services.people import accounts
 from tests.browser.conftest import expect_accessible
 
 

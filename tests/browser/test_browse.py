@@ -2,7 +2,8 @@ from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
-from survey.services import browse, ratings, watchlist
+from survey.services.catalogue import browse
+from survey.services.ratings import saving, watchlist
 from tests.browser.conftest import expect_accessible, expect_saved, star
 
 
@@ -37,8 +38,8 @@ def test_search_as_you_type_filter_and_go_back(starter, open_site):
 
 
 def test_from_a_film_to_the_watchlist_a_rating_and_a_tag(films, rater, open_site):
-    ratings.rate(rater, films[1], 5)
-    ratings.rate(rater, films[3], 1)
+    saving.rate(rater, films[1], 5)
+    saving.rate(rater, films[3], 1)
     page = open_site(f"/films/{films[5].pk}/")
     with page.expect_response("**/api/v1/watchlist/*/"):
         page.get_by_role("button", name="Watchlist: 5", pressed=False).click()
@@ -57,7 +58,7 @@ def test_from_a_film_to_the_watchlist_a_rating_and_a_tag(films, rater, open_site
 
 
 def test_half_stars_by_thumb_and_keyboard(films, rater, open_site):
-    ratings.rate(rater, films[1], 4)
+    saving.rate(rater, films[1], 4)
     page = open_site("/ratings/", viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
     row = page.locator(".rated-films > li")
     more = row.get_by_role("button", name="Half a star more")

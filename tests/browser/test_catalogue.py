@@ -2,7 +2,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from survey.models import Item, Job, Tag, User
-from survey.services import jobs
+from survey.services.operations import jobs
 from tests.browser.conftest import expect_accessible
 
 

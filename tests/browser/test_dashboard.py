@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from survey.models import Job, User
-from survey.services import jobs
+from survey.services.operations import jobs
 from tests.browser.conftest import expect_accessible
 
 

@@ -3,7 +3,8 @@ from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from survey.models import Item
-from survey.services import jobs, rating_imports, ratings
+from survey.services.operations import jobs
+from survey.services.ratings import imports, saving
 from tests.browser.conftest import expect_accessible
 
 SHEET = b"Title,Year,Rating\nHeat,1995,4\nPsycho,,3\n<b>Dune</b>,2021,5\n"
@@ -12,7 +13,7 @@ SHEET = b"Title,Year,Rating\nHeat,1995,4\nPsycho,,3\n<b>Dune</b>,2021,5\n"
 @pytest.mark.parametrize("scripts", [True, False])
 def test_upload_review_import_and_undo(open_site, rater, scripts):
     check = expect_accessible if scripts else lambda page: None
-    ratings.rate(rater, Item.objects.create(title="Heat", year=1995), 2)
+    saving.rate(rater, Item.objects.create(title="Heat", year=1995), 2)
     for year in (1960, 1998):
         Item.objects.create(title="Psycho", year=year)
     page = open_site("/import/", java_script_enabled=scripts)
@@ -45,9 +46,9 @@ def test_upload_review_import_and_undo(open_site, rater, scripts):
 def test_a_question_is_answered_and_choices_survive_leaving_the_page(open_site, rater, scripts):
     check = expect_accessible if scripts else lambda page: None
     titles = [Item.objects.create(title=f"Film {number}", year=2000).title for number in range(30)]
-    ratings.rate(rater, Item.objects.create(title="Heat", year=1995), 5)
+    saving.rate(rater, Item.objects.create(title="Heat", year=1995), 5)
     rows = "".join(f"{title},2003,3,8,\n" for title in titles) + "Heat,1995,1,2,2020-01-01\n"
-    batch = rating_imports.start(rater, ContentFile(f"Title,Year,Ann,Bob,Date\n{rows}".encode(), "a.csv"))
+    batch = imports.start(rater, ContentFile(f"Title,Year,Ann,Bob,Date\n{rows}".encode(), "a.csv"))
     jobs.run(batch.job_id)
     page = open_site(f"/import/{batch.pk}/", java_script_enabled=scripts)
     check(page)

@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from survey.models import Item
-from survey.services import browse, ratings
+from survey.services.catalogue import browse
+from survey.services.ratings import saving
 from tests.browser.conftest import expect_saved, star
 
 
@@ -43,7 +44,7 @@ def test_log_in_rate_see_patterns_and_a_changed_list(starter, open_site):
 def test_no_page_is_wider_than_a_phone(films, rater, open_site):
     Item.objects.update(title="Unbroken" * 30)
     for film in browse.films()[:4]:
-        ratings.rate(rater, film, 1 + film.pk % 5)
+        saving.rate(rater, film, 1 + film.pk % 5)
     page = open_site(viewport={"width": 360, "height": 740})
     for path in ("/films/", f"/films/{films[1].pk}/", "/model/", "/recommendations/", "/login/"):
         page.goto(path)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from survey.services import ratings, steering, tags
+from survey.services.ratings import own_tags, saving, steering
 from tests.browser.conftest import expect_accessible
 
 
@@ -8,8 +8,8 @@ def test_read_the_chart_steer_from_it_and_visit_each_tab(films, rater, open_site
     page = open_site("/model/")
     expect(page.get_by_role("link", name="Rate some films")).to_be_visible()
     for number, stars in {1: 5, 2: 4.5, 3: 1, 4: 2}.items():
-        ratings.rate(rater, films[number], stars)
-    tags.add(rater, films[1], "cosy")
+        saving.rate(rater, films[number], stars)
+    own_tags.add(rater, films[1], "cosy")
     page.reload()
 
     row = page.locator(".lean-chart li").first

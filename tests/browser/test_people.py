@@ -2,8 +2,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from survey.services import accounts, invitations, ratings, roles
-from survey.services.contacts import Contact
+from survey.services.people import accounts, invitations, roles
+from survey.services.people.contacts import Contact
+from survey.services.ratings import saving
 from tests.browser.conftest import expect_accessible
 
 
@@ -43,7 +44,7 @@ def test_the_lists_of_people_show_every_column_on_a_laptop(open_site, rater, fil
     (invitation,) = invitations.invite([person], None, next_url="/recommendations/?algorithm=enriched")
     member = accounts.add_user("alexandra.richardson", email=person.email)
     invitations.accept(invitation, member)
-    ratings.rate(member, films[1], 4)
+    saving.rate(member, films[1], 4)
     page = open_site("/account/", viewport={"width": 1280, "height": 800})
     for name in ("user", "invitation"):
         page.goto(f"/admin/survey/{name}/")

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from survey.services import browse, ratings
+from survey.services.catalogue import browse
+from survey.services.ratings import saving
 from tests.browser.conftest import expect_accessible
 
 # Shifts that follow input count too, unlike in the usual measure.
@@ -16,7 +17,7 @@ TOTAL_SHIFT = """async () => {
 @pytest.fixture
 def pages(films, rater):
     for number, stars in {1: 5, 2: 4.5, 3: 1, 4: 2}.items():
-        ratings.rate(rater, films[number], stars)
+        saving.rate(rater, films[number], stars)
     return [
         *("/start/", "/films/", f"/films/{films[5].pk}/", "/tag/?name=action", "/ratings/", "/watchlist/"),
         *("/model/", "/steering/", "/import/", "/account/", "/recommendations/"),

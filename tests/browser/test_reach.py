@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from survey.models import Item, Study
-from survey.services import browse, ratings, steering, tags, watchlist
+from survey.services.catalogue import browse
+from survey.services.ratings import own_tags, saving, steering, watchlist
 from survey.services.studies import design, lists, taking_part
 from tests.browser.conftest import GEOMETRY, star
 
@@ -21,10 +22,10 @@ def pages(films, rater):
         film.title, film.year, film.imdb_number = TITLES[number % len(TITLES)], 1990 + number, number
         film.save()
     for number, stars in {1: 5, 2: 4.5, 3: 1, 4: 2}.items():
-        ratings.rate(rater, films[number], stars)
+        saving.rate(rater, films[number], stars)
     for number in (5, 6, 7):
         watchlist.add(rater, films[number])
-    tags.add(rater, films[1], "rainy day")
+    own_tags.add(rater, films[1], "rainy day")
     steering.dismiss(rater, films[8])
     steering.steer_tag(rater, "action", "more")
     return [
@@ -98,7 +99,7 @@ def test_the_measures_notice_a_covered_title(pages, measured):
 
 def test_the_focus_stays_in_sight_on_a_phone(starter, rater, measured):
     film = browse.films()[0]
-    ratings.rate(rater, film, 5)
+    saving.rate(rater, film, 5)
     page = measured(**NARROW)
 
     def hidden_after(keys):
@@ -120,7 +121,7 @@ def test_the_focus_stays_in_sight_on_a_phone(starter, rater, measured):
 
 
 def test_undo_is_one_tab_away_and_leads_back_to_the_list(starter, rater, measured):
-    ratings.rate(rater, browse.films()[0], 5)
+    saving.rate(rater, browse.films()[0], 5)
     page = measured("/recommendations/", **NARROW)
     undo, eighth = page.get_by_role("button", name="Undo"), page.locator(".pick").nth(7)
     film = page.locator(f"#{eighth.get_attribute('id')}")

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from survey.models import Item
-from survey.services import ratings, watchlist
+from survey.services.ratings import saving, watchlist
 from tests.browser.conftest import expect_saved, log_in, star
 
 API = "**/api/v1/ratings/*/"
@@ -99,7 +99,7 @@ def fail_to_rate(card, number):
 def test_a_failed_save_gives_way_to_a_newer_rating_from_elsewhere(card, rater, expected_errors):
     expected_errors.extend(["ERR_FAILED", "409"])
     fail_to_rate(card, 1)
-    ratings.rate(rater, Item.objects.get(pk=card.locator(".stars").get_attribute("data-item")), 5)
+    saving.rate(rater, Item.objects.get(pk=card.locator(".stars").get_attribute("data-item")), 5)
     card.page.reload()
     expect(card.page.locator("#save-status .flash")).to_contain_text("so that stands")
     expect_saved(card, 5)
@@ -109,7 +109,7 @@ def test_a_failed_save_gives_way_to_a_newer_rating_from_elsewhere(card, rater, e
 def test_every_open_page_shows_a_rating_that_is_sent_again(films, card, rater, expected_errors):
     expected_errors.append("ERR_FAILED")
     film = card.get_attribute("id")
-    ratings.rate(rater, next(other for other in films.values() if f"film-{other.pk}" != film), 3)
+    saving.rate(rater, next(other for other in films.values() if f"film-{other.pk}" != film), 3)
     other_tab = card.page.context.new_page()
     other_tab.goto("/films/")
     fail_to_rate(card, 2)
@@ -121,7 +121,7 @@ def test_every_open_page_shows_a_rating_that_is_sent_again(films, card, rater, e
 
 def test_counts_dates_and_the_prediction_follow_a_rating(films, rater, open_site):
     for number in (1, 2, 3):
-        ratings.rate(rater, films[number], number + 1)
+        saving.rate(rater, films[number], number + 1)
     rater.ratings.update(timestamp=10**9)
     page = open_site("/ratings/")
     first, second = (page.locator(f"#film-{films[number].pk}") for number in (1, 2))
@@ -154,7 +154,7 @@ def test_the_watchlists_count_follows_bookmarks_and_ratings(films, rater, open_s
 
 
 def test_the_bookmark_of_a_rewatch_outlasts_a_correction(films, rater, open_site):
-    ratings.rate(rater, films[1], 4)
+    saving.rate(rater, films[1], 4)
     page = open_site(f"/films/{films[1].pk}/")
     page.get_by_role("button", name="Watchlist:").dblclick()
     with page.expect_response("**/watchlist/?item=*"):

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from survey.models import Item
-from survey.services import ratings
+from survey.services.ratings import saving
 from tests.browser.conftest import expect_accessible
 
 # Each key in the same instant, noting the film that is on screen as it goes down.
@@ -89,7 +89,7 @@ def test_undo_takes_back_one_answer_and_no_newer_rating(films, rater, open_site,
         f"Taken back: 3★ for {Item.objects.get(pk=third).title}"
     )
     expect_stored(page, rater, {first: "5", second: "4"})
-    ratings.rate(rater, Item.objects.get(pk=second), 1)
+    saving.rate(rater, Item.objects.get(pk=second), 1)
     page.keyboard.press("u")
     expect(page.locator("#save-status .flash")).to_contain_text("so that stands")
     assert stored(rater) == {first: "5", second: "1"}

@@ -2,13 +2,13 @@ import pytest
 from playwright.sync_api import expect
 
 from survey.models import Item
-from survey.services import ratings, tags
+from survey.services.ratings import own_tags, saving
 from tests.browser.conftest import expect_saved, star
 
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_steer_dismiss_undo_and_filter(transactional_db, starter, rater, request, scripts):
-    ratings.rate(rater, Item.objects.get(title="Alien"), 5)
+    saving.rate(rater, Item.objects.get(title="Alien"), 5)
     page = request.getfixturevalue("open_site")("/recommendations/", java_script_enabled=scripts)
     first = page.locator(".pick").first
     film = page.locator(f"#{first.get_attribute('id')}")
@@ -40,7 +40,7 @@ def test_steer_dismiss_undo_and_filter(transactional_db, starter, rater, request
 
 @pytest.fixture
 def page(films, rater, open_site):
-    ratings.rate(rater, films[1], 5)
+    saving.rate(rater, films[1], 5)
     return open_site("/recommendations/")
 
 
@@ -51,7 +51,7 @@ def test_steering_keeps_the_row_just_rated_and_offers_only_tags_that_it_takes(pa
     page.get_by_role("button", name="Very adventurous").click()
     expect(page.locator("#steering-news")).to_contain_text("very adventurous")
     expect_saved(row, 4)
-    tags.add(rater, films[2], "ghost of mine")
+    own_tags.add(rater, films[2], "ghost of mine")
     page.get_by_label("A tag or genre").fill("gho")
     expect(page.locator("#steer-choices option")).to_have_text(["ghost"])
 

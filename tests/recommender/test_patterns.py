@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recommender import patterns
+from recommender.maths.sparse import incidence
 from recommender.patterns import EnrichingPattern, Pattern, Patterns, enriching, mine
-from recommender.sparse import incidence
-from tests.recommender import literal
+from tests.recommender.algorithms import literal
 
 films = st.lists(st.sets(st.integers(0, 6)), max_size=14)
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from recommender import privacy, registry, store
 from recommender.dataset import Dataset
-from recommender.neighbours import neighbour_sums, ranked_neighbours
+from recommender.maths.neighbours import neighbour_sums, ranked_neighbours
 
 FILMS = {film: [f"tag {film % 3}", f"tag {film % 4 + 3}", "film"] for film in range(1, 13)}
 histories = st.dictionaries(st.sampled_from(list(FILMS)), st.sampled_from([1, 2.5, 4, 5]), max_size=12)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from recommender import ranking
-from recommender.algorithms.popular import Popular
+from recommender.algorithms.baselines.popular import Popular
 from recommender.dataset import Dataset
 from recommender.ranking import NO_ITEM, best, recommend
 

@@ -7,8 +7,8 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from survey.models import User
-from survey.services import rating_imports
-from survey.services.backup import upgrading
+from survey.services.operations.backup import upgrading
+from survey.services.ratings import imports
 
 # Each import's stage, and its rows as that release stored them: film, kind, rating, what it found.
 IMPORTS = {
@@ -81,7 +81,7 @@ def test_in_any_order(db, tmp_path):
             with transaction.atomic():
                 ann = User.objects.get(username="ann")
                 for count, name in enumerate(order, 1):
-                    rating_imports.undo(ann.rating_imports.get(file_name=name))
+                    imports.undo(ann.rating_imports.get(file_name=name))
                     assert (
                         dict(ann.ratings.values_list("item", "stars")) == LEFT[tuple(sorted(order[:count]))]
                     )

@@ -27,7 +27,7 @@ import django
 django.setup()
 from django.test import Client
 from survey.models import User
-from survey.services.accounts import issue_token
+from survey.services.people.accounts import issue_token
 for number in range({RATERS}):
     user, client = User.objects.create_user(f"rater{{number}}"), Client()
     client.force_login(user)

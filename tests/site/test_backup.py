@@ -57,7 +57,7 @@ def test_the_files_of_a_killed_backup_and_restore_are_removed(site, tmp_path_fac
     def kill_at(function, *arguments):
         script = f"""
 import django, os; django.setup()
-from survey.services.backup import tables, writing
+from survey.services.operations.backup import tables, writing
 {function} = lambda *_: os.kill(os.getpid(), 9)
 from tagrec_site.cli import main; main()"""
         env = site.env | {"DJANGO_SETTINGS_MODULE": "tagrec_site.settings"}

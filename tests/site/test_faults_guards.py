@@ -8,14 +8,15 @@ from django.db import DatabaseError, connection
 
 from survey import tasks
 from survey.models import SiteState, StoredModel, User
-from survey.services import changes, outages, refresh, snapshot_files, snapshots
-from survey.services.locks import exclusive
+from survey.services.engine import builds, changes, refresh, snapshot
+from survey.services.operations import outages
+from survey.services.operations.locks import exclusive
 from tagrec_site import broker
 from tests.site.test_broker import connect, send, take_all  # noqa: F401
 
 
 def test_a_build_without_space_is_not_repeated_until_a_rest_has_passed(films, monkeypatch):
-    old, attempts = snapshots.rebuild(), []
+    old, attempts = builds.rebuild(), []
 
     def full(*_):
         attempts.append(1)
@@ -23,41 +24,41 @@ def test_a_build_without_space_is_not_repeated_until_a_rest_has_passed(films, mo
 
     changes.catalogue_changed(at_once=False)
     SiteState.change(snapshot_seconds=0)
-    monkeypatch.setattr(snapshots, "_no_space_until", 0.0)
-    monkeypatch.setattr(snapshots, "DEBOUNCE_SECONDS", 3600)
+    monkeypatch.setattr(builds, "_no_space_until", 0.0)
+    monkeypatch.setattr(builds, "DEBOUNCE_SECONDS", 3600)
     with monkeypatch.context() as patch:
-        patch.setattr(snapshot_files, "_save", full)
+        patch.setattr(snapshot, "_save", full)
         for _ in range(3):
-            assert snapshots.current(SiteState.load()).folder == old.folder
-            assert not snapshots.rebuild_if_due()
+            assert builds.current(SiteState.load()).folder == old.folder
+            assert not builds.rebuild_if_due()
     assert len(attempts) == 1
-    snapshots._no_space_until = 0.0
-    assert snapshots.rebuild_if_due()
+    builds._no_space_until = 0.0
+    assert builds.rebuild_if_due()
 
 
 def test_a_model_saved_just_as_its_snapshot_is_replaced_still_serves(films, monkeypatch, settings):
-    old, save = snapshots.rebuild(), snapshot_files._save
+    old, save = builds.rebuild(), snapshot._save
 
     def save_then_publish(*arguments):
         save(*arguments)
-        monkeypatch.setattr(snapshot_files, "_save", save)
-        snapshots.rebuild()
+        monkeypatch.setattr(snapshot, "_save", save)
+        builds.rebuild()
 
-    monkeypatch.setattr(snapshot_files, "_save", save_then_publish)
+    monkeypatch.setattr(snapshot, "_save", save_then_publish)
     scores = old.model("weighted-tags").score(old.data.profiles)
-    new = snapshots.current(SiteState.load())
-    assert [path.name for path in snapshot_files._path().iterdir()] == [new.folder] != [old.folder]
+    new = builds.current(SiteState.load())
+    assert [path.name for path in snapshot._path().iterdir()] == [new.folder] != [old.folder]
     assert scores == pytest.approx(new.model("weighted-tags").score(new.data.profiles))
 
 
 def test_shards_of_a_superseded_or_outdated_snapshot_are_dropped(films):
-    old, new = snapshots.rebuild(), snapshots.rebuild()
+    old, new = builds.rebuild(), builds.rebuild()
     everyone = list(User.objects.values_list("pk", flat=True))
     tasks.refresh_shard(everyone, old.number)
     changes.catalogue_changed(at_once=False)
     tasks.refresh_shard(everyone, new.number)
     assert not StoredModel.objects.exists()
-    tasks.refresh_shard(everyone, snapshots.rebuild().number)
+    tasks.refresh_shard(everyone, builds.rebuild().number)
     assert not refresh.stale_users(SiteState.load()).exists()
 
 

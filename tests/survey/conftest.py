@@ -1,8 +1,10 @@
 import pytest
+from rest_framework.test import APIClient
 
 from survey.models import Item, User
-from survey.services import changes
-from survey.services.recommendations import Recommendations
+from survey.services.engine import changes
+from survey.services.engine.recommendations import Recommendations
+from survey.services.people import accounts, roles
 
 
 @pytest.fixture
@@ -43,3 +45,22 @@ def write_data_set(tmp_path):
         return str(folder)
 
     return write
+
+
+@pytest.fixture
+def visitor(client, rater):
+    """A client logged in as `rater`."""
+    client.force_login(rater)
+    return client
+
+
+@pytest.fixture
+def client_as(db):
+    """client_as(role) adds an account named after the role, and gives a client that holds its token."""
+
+    def make(role):
+        roles.create_editors_group()  # a test that commits may have emptied the table
+        user = accounts.add_user(f"the-{role}", admin=role == "admin", editor=role == "editor")
+        return APIClient(headers={"Authorization": f"Token {accounts.issue_token(user)}"})
+
+    return make

@@ -13,8 +13,11 @@ from django.urls import get_resolver, reverse
 
 from survey import models
 from survey.models import User
-from survey.services import accounts, invitations, posters, ratings, refresh, roles, tags
-from survey.services.contacts import Contact
+from survey.services.catalogue import posters
+from survey.services.engine import refresh
+from survey.services.people import accounts, invitations, roles
+from survey.services.people.contacts import Contact
+from survey.services.ratings import own_tags, saving
 
 OWNER = {"rater"}  # the objects in the addresses are this rater's
 ADMIN = {"admin"}
@@ -85,7 +88,7 @@ def arguments(films, people):
     """Gives the values that make a route name real objects."""
     rater, admin, film = people["rater"], people["admin"], films[1]
     accounts.issue_token(rater)
-    tags.add(rater, film, "mine")
+    own_tags.add(rater, film, "mine")
     posters.keep(film, b"image")
     refresh.rebuild_everything()
     study = models.Study.objects.create(name="Study", algorithms=["popular"], is_open=True)
@@ -102,7 +105,7 @@ def arguments(films, people):
         "tag": models.Tag.objects.get(name="space"),
         "genre": models.Genre.objects.create(name="Noir"),
         "user": people["another rater"],
-        "rating": ratings.rate(rater, film, 4) and rater.ratings.get(),
+        "rating": saving.rate(rater, film, 4) and rater.ratings.get(),
         "invitation": invitation,
         "study": models.Participant.objects.create(study=study, user=rater, arm=0).study,
         "token": rater.tokens.get(),

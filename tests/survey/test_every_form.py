@@ -14,9 +14,11 @@ from django.utils.html import format_html
 from PIL import Image
 
 from survey import models
-from survey.services import jobs, rating_imports, ratings, repeats, steering, tmdb
-from survey.services.backup.tables import backed_up
-from survey.services.importing import uploads
+from survey.services.catalogue import tmdb
+from survey.services.catalogue.data_sets import uploads
+from survey.services.operations import jobs, repeats
+from survey.services.operations.backup.tables import backed_up
+from survey.services.ratings import imports, saving, steering
 from survey.services.studies import design, lists, taking_part
 from tests.survey.forms import browser, forms_on
 from tests.survey.test_access import QUERIES, arguments, people, routes  # noqa: F401
@@ -165,7 +167,7 @@ def test_every_form_can_be_sent_twice(people, arguments, films, places, settings
     models.Participant.objects.update(finished="2020-01-01T00:00Z")
     member, staff = browser(rater), browser(admin)
     for number, stars in {2: 5, 3: 1, 4: 5, 5: 1, 6: 4}.items():
-        ratings.rate(rater, films[number], stars)
+        saving.rate(rater, films[number], stars)
     steering.steer_tag(rater, "ghost", "less")
     steering.dismiss(rater, films[12])
     models.Tag.objects.bulk_create(models.Tag(name=name) for name in ("slow burn", "slowburn"))
@@ -183,10 +185,10 @@ def test_every_form_can_be_sent_twice(people, arguments, films, places, settings
     presser.visit(member, "/steering/")  # now with Undo
     presser.visit(staff, "/admin/survey/item/?q=unrated")  # one that can be deleted
     presser.visit(member, f"/start/?last={films[2].pk}")
-    batch = rating_imports.start(rater, ContentFile(RATINGS, "mine.csv"))
+    batch = imports.start(rater, ContentFile(RATINGS, "mine.csv"))
     jobs.run(batch.job_id)
     presser.visit(member, f"/import/{batch.pk}/")
-    rating_imports.apply(models.RatingImport.objects.get(pk=batch.pk))
+    imports.apply(models.RatingImport.objects.get(pk=batch.pk))
     presser.visit(member, f"/import/{batch.pk}/")
     upload = uploads.start(admin, [ContentFile(FILMS, "movies.csv")], None)
     jobs.run(upload.pk)

@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db import IntegrityError
 
 from survey.models import Genre, ItemTag, Rating, TagMeanWeight, User, WTag
-from survey.services import ratings
+from survey.services.ratings import saving
 
 
 def test_mean_weight_view_matches_the_worked_example(example_user, worked_example):
@@ -14,8 +14,8 @@ def test_mean_weight_view_matches_the_worked_example(example_user, worked_exampl
 
 def test_wtags_follow_each_rating_and_count_genres_as_tags(films, rater):
     films[11].genres.add(Genre.objects.create(name="Sci-Fi"), Genre.objects.create(name="Horror"))
-    ratings.rate(rater, films[11], 3)
-    ratings.rate(rater, films[1], 4)
+    saving.rate(rater, films[11], 3)
+    saving.rate(rater, films[1], 4)
     rows = WTag.objects.filter(user=rater, item=films[11]).values_list("tag", "weight", "positive")
     assert sorted(rows) == [(tag, pytest.approx(0.6), False) for tag in ("ghost", "horror", "sci-fi")]
 
@@ -28,7 +28,7 @@ def test_database_refuses_stars_off_the_scale(films, rater, stars):
 
 def test_saving_an_old_copy_of_a_user_keeps_their_version(films, rater):
     old_copy = User.objects.get(pk=rater.pk)
-    ratings.rate(rater, films[1], 4)
+    saving.rate(rater, films[1], 4)
     old_copy.email = "new@example.org"
     old_copy.save()
     assert User.objects.values_list("version", "email").get(pk=rater.pk) == (1, "new@example.org")

@@ -14,10 +14,10 @@ from recommender.algorithms.enriched.enrichment import Enrichment, class_neighbo
 from recommender.algorithms.enriched.user_model import UserModel, class_model
 from recommender.algorithms.enriched.weights import InitialClass, TagWeights, initial_classes, tag_weights
 from recommender.config import Config, parameter
-from recommender.neighbours import ranked_neighbours, rater_directions, rating_cosine
+from recommender.maths.neighbours import ranked_neighbours, rater_directions, rating_cosine
+from recommender.maths.sparse import dense_product, row_columns
 from recommender.profiles import Profiles
 from recommender.ranking import blocks
-from recommender.sparse import dense_product, row_columns
 
 LINKS_PER_BLOCK = 5_000  # (person, neighbour) pairs enriched at once
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.maths.sparse import cell_rows, row_sums, with_values
 from recommender.profiles import Profiles
-from recommender.sparse import cell_rows, row_sums, with_values
 
 
 def log_prior(profiles: Profiles) -> np.ndarray:

@@ -13,12 +13,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from recommender.algorithms.enriched.weights import InitialClass
-from recommender.neighbours import ranked_neighbours
+from recommender.maths.neighbours import ranked_neighbours
+from recommender.maths.sparse import cell_rows, dense_product, row_columns, unit_rows, with_values
+from recommender.maths.support import least_count
 from recommender.privacy import CROWD
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, Ranking
-from recommender.sparse import cell_rows, dense_product, row_columns, unit_rows, with_values
-from recommender.support import least_count
 
 WORD_BITS = 64
 

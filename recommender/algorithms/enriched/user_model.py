@@ -6,8 +6,8 @@ import numpy as np
 
 from recommender.algorithms.enriched.enrichment import Enrichment
 from recommender.algorithms.enriched.weights import InitialClass
+from recommender.maths.sparse import row_columns
 from recommender.ranking import NO_ITEM
-from recommender.sparse import row_columns
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.maths.sparse import cell_rows, keep_cells, unit_rows, with_values
+from recommender.maths.support import least_count
 from recommender.profiles import Profiles
-from recommender.sparse import cell_rows, keep_cells, unit_rows, with_values
-from recommender.support import least_count
 
 
 @dataclass(frozen=True)

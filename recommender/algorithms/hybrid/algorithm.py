@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from recommender import ridge
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms.hybrid import from_ratings, from_tags, from_time, stars
 from recommender.algorithms.hybrid.blend import size_shares
@@ -16,7 +15,8 @@ from recommender.algorithms.hybrid.tuning import learn_weights
 from recommender.algorithms.hybrid.unrated import learn_unrated, regress
 from recommender.config import Config, parameter
 from recommender.dataset import Dataset
-from recommender.parallel import THREADS, in_parallel
+from recommender.maths import ridge
+from recommender.maths.threads import THREADS, in_parallel
 from recommender.profiles import Profiles
 
 STRIP_CELLS = 600_000  # people × items scored at once, so that they stay in the processor's cache

@@ -9,12 +9,12 @@ from typing import Any, TypedDict, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender import ridge
-from recommender.algorithms.vector import tag_vectors
-from recommender.biases import mean_stars
+from recommender.algorithms.baselines.vector import tag_vectors
 from recommender.dataset import Dataset
+from recommender.maths import ridge
+from recommender.maths.biases import mean_stars
+from recommender.maths.sparse import cell_rows, row_sums, scale_rows, with_values
 from recommender.profiles import NOT_IN_TRAINING, Profiles
-from recommender.sparse import cell_rows, row_sums, scale_rows, with_values
 
 SITE_MEAN_WEIGHT = 2  # so that a first rating of one star already reads as a dislike
 LARGEST_SOLVE = 10_000

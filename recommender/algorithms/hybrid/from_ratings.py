@@ -5,13 +5,13 @@ from abc import abstractmethod
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender import ridge
 from recommender.algorithm import Source
 from recommender.algorithms.hybrid.evidence import Evidence, last_times
 from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
-from recommender.neighbours import neighbour_sums
-from recommender.sparse import binary, keep_cells, row_sums, scale_columns, scale_rows, with_values
+from recommender.maths import ridge
+from recommender.maths.neighbours import neighbour_sums
+from recommender.maths.sparse import binary, keep_cells, row_sums, scale_columns, scale_rows, with_values
 
 SIDE_SOLVE = 1500  # the most-rated items, where opinions are plentiful enough to relate
 RECEPTION_DOUBT = 5  # imagined neutral ratings of each film

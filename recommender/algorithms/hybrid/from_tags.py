@@ -6,7 +6,7 @@ from recommender.algorithm import Source
 from recommender.algorithms.hybrid.evidence import Evidence, average_row
 from recommender.algorithms.hybrid.signal import Signal, TagSignal
 from recommender.dataset import Dataset
-from recommender.sparse import incidence
+from recommender.maths.sparse import incidence
 
 TAG_DOUBT, ERA_DOUBT, OPINION_DOUBT = 1.0, 3.0, 1.0
 ERA_YEARS = 3

@@ -7,7 +7,7 @@ from recommender.algorithm import Source
 from recommender.algorithms.hybrid.evidence import Evidence
 from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
-from recommender.sparse import cell_rows, largest_in_rows, scale_columns, scale_rows
+from recommender.maths.sparse import cell_rows, largest_in_rows, scale_columns, scale_rows
 
 STEPS, STEP_DECAY = 4, 3.0
 FEWEST_LINKS, MOST_LINKS, LINK_BUDGET = 60, 300, 60_000_000  # for each film; and times all ratings

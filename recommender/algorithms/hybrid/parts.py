@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.algorithm import Part, Source
 from recommender.algorithms.hybrid.signal import Terms
-from recommender.sparse import incidence
+from recommender.maths.sparse import incidence
 
 NAMED_FILMS = 12  # the rest of a long profile is given as one part
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 
-from recommender import biases, ridge
+from recommender.maths import biases, ridge
 from recommender.profiles import Profiles
 
 MOST_RATINGS = 500  # the closest to the films in question; the solve grows with their cube

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.maths.sparse import cell_rows, keep_cells, ranks_in_rows, with_values
 from recommender.profiles import Profiles
-from recommender.sparse import cell_rows, keep_cells, ranks_in_rows, with_values
 
 FEWEST_RATINGS, MOST_HIDDEN = 3, 20
 NEWCOMER_RATINGS = (2, 9)

@@ -10,9 +10,9 @@ from recommender.algorithms.hybrid.evidence import Basis, Evidence
 from recommender.algorithms.hybrid.signal import Signal
 from recommender.algorithms.hybrid.trials import KINDS, Trials, choose_people, hide
 from recommender.dataset import Dataset
-from recommender.parallel import in_parallel
+from recommender.maths.sparse import cell_rows, ranks_in_rows
+from recommender.maths.threads import in_parallel
 from recommender.ranking import best
-from recommender.sparse import cell_rows, ranks_in_rows
 
 FOLDS = 5
 FEWEST_TRIALS, MOST_TRIALS, TRIAL_CELLS = 1000, 3600, 4_000_000

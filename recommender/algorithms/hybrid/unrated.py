@@ -5,8 +5,8 @@ from typing import TypedDict
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from recommender import dense
 from recommender.dataset import Dataset
+from recommender.maths import dense
 
 MOST_TAGS, PENALTY = 2000, 8.0
 BENEFIT_OF_THE_DOUBT = 20  # so many unrated films are taken to be new, not passed over

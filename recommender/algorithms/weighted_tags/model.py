@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
 from recommender.algorithm import Algorithm, Part, Source
-from recommender.algorithms import filing
+from recommender.algorithms import implied_taggings
 from recommender.algorithms.weighted_tags.representations import (
     count_taggers,
     folders,
@@ -20,10 +20,10 @@ from recommender.algorithms.weighted_tags.representations import (
     weigh,
 )
 from recommender.config import Config, parameter
-from recommender.neighbours import neighbour_sums
+from recommender.maths.neighbours import neighbour_sums
+from recommender.maths.sparse import binary, cell_rows, reciprocal, row_sums, scale_rows, with_values
 from recommender.profiles import Profiles
 from recommender.ranking import TIE_DECIMALS
-from recommender.sparse import binary, cell_rows, reciprocal, row_sums, scale_rows, with_values
 
 SPARE_VOTE = 0.01  # added to every film's summed similarity, so that tags alone can fill a list
 STRIP = 32  # people whose products with the factors stay in the processor's cache
@@ -55,7 +55,7 @@ class WeightedTags(Algorithm):
 
     def learn(self) -> None:
         catalogue, people = self.data.catalogue, self.data.profiles
-        self.pure_tagging = filing.is_pure_tagging(self.data)
+        self.pure_tagging = implied_taggings.is_pure_tagging(self.data)
         listed = binary(catalogue.genres + catalogue.keywords)
         if self.pure_tagging:
             listed = csr_array(listed.shape)
@@ -73,11 +73,11 @@ class WeightedTags(Algorithm):
         self.iuf, inverse_lengths = weigh(weights, self.relevance)
         self.unit_users = scale_rows(weights, inverse_lengths)
 
-        self.choices = filing.collected(people)
+        self.choices = implied_taggings.collected(people)
         item_iuf = rarity(np.bincount(self.choices.indices, minlength=len(catalogue)))
         overlap = overlap_factors(self.choices)
         self.overlap = with_values(overlap, overlap.data * item_iuf[overlap.indices]).T.tocsr()
-        self.popularity = filing.popularity(self.data)
+        self.popularity = implied_taggings.popularity(self.data)
 
     def similarity(self, profiles: Profiles) -> np.ndarray:
         """(1 − η)·cos(RU, RU) + η·Σ iuf(shared item) / √(|P_u|·|P_v|) (16), to each training user."""
@@ -121,7 +121,7 @@ class WeightedTags(Algorithm):
         """RU (7): one person's tags and their weights, heaviest first."""
         weights = tag_preferences(profile, self._relevance(profile))[0]
         weights *= np.append(self.iuf, rarity(np.ones(len(weights) - len(self.iuf))))
-        return _heaviest(weights / max(1, filing.collected(profile).nnz))
+        return _heaviest(weights / max(1, implied_taggings.collected(profile).nnz))
 
     def _relevance(self, profile: Profiles) -> csr_array:
         return relevance_with(profile.taggings, self.relevance, self.taggers)
@@ -136,7 +136,7 @@ class WeightedTags(Algorithm):
 
     def _similarity(self, profiles: Profiles, taste: np.ndarray) -> np.ndarray:
         by_tags = _products(taste * self.iuf, self.relevance, self.unit_users)
-        by_items = (overlap_factors(filing.collected(profiles)) @ self.overlap).toarray()
+        by_items = (overlap_factors(implied_taggings.collected(profiles)) @ self.overlap).toarray()
         return (1 - self.config.eta) * by_tags + self.config.eta * by_items
 
     def _terms(self, profiles: Profiles) -> Terms:
@@ -150,13 +150,13 @@ class WeightedTags(Algorithm):
         candidates = unknown & (votes > 0)
 
         # Outside the paper's setting, and where it has nothing to offer, every film is ranked.
-        rates = row_sums(filing.untagged(profiles.ratings, profiles)) > 0
+        rates = row_sums(implied_taggings.untagged(profiles.ratings, profiles)) > 0
         filled = rates | ~candidates.any(axis=1) | (not self.pure_tagging)
         has_taste = taste.any(axis=1)
         candidates[filled] = unknown[filled]
         np.add(votes, SPARE_VOTE, out=votes, where=(filled & has_taste)[:, None])
         match[~has_taste] = 1
-        weights = filled * filing.popularity_weights((match > 0) & (votes > 0) & unknown)
+        weights = filled * implied_taggings.popularity_weights((match > 0) & (votes > 0) & unknown)
         return Terms(taste, match, votes, candidates, weights)
 
 

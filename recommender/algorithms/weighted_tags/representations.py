@@ -9,10 +9,10 @@ from operator import matmul
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.algorithms.filing import tags_per_item, tally, untagged
+from recommender.algorithms.implied_taggings import tags_per_item, tally, untagged
+from recommender.maths.sparse import binary, reciprocal, row_sums, scale_rows
 from recommender.profiles import Profiles, Taggings
 from recommender.ranking import BLOCK_CELLS
-from recommender.sparse import binary, reciprocal, row_sums, scale_rows
 
 DISLIKE_WEIGHT = 0.25  # of a like
 

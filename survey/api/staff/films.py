@@ -14,9 +14,11 @@ from recommender.errors import InputError
 from survey.api.fields import IdField, ImdbIdField
 from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, Search
 from survey.models import Item
-from survey.models.catalogue import TAG_LENGTH
-from survey.services import browse, catalogue, changes, film_editing
+from survey.models.catalogue.films import TAG_LENGTH
+from survey.services import catalogue
+from survey.services.catalogue import browse, film_editing
 from survey.services.catalogue.suggestions import count_ratings
+from survey.services.engine import changes
 
 MOST_NAMES = 900
 

@@ -12,9 +12,11 @@ from rest_framework.response import Response
 from recommender.dataset import fold_tag
 from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, Search
 from survey.models import Tag
-from survey.models.catalogue import TAG_LENGTH
-from survey.services import catalogue, changes, tags
+from survey.models.catalogue.films import TAG_LENGTH
+from survey.services import catalogue
 from survey.services.catalogue.labels import checked
+from survey.services.engine import changes
+from survey.services.ratings import own_tags
 
 
 class CatalogueTagSerializer(serializers.Serializer):
@@ -36,7 +38,7 @@ class CatalogueTagSerializer(serializers.Serializer):
         if "name" in given:
             catalogue.rename_tag(tag, given["name"])
         if "status" in given:
-            tags.review(Tag.objects.filter(pk=tag.pk), given["status"])
+            own_tags.review(Tag.objects.filter(pk=tag.pk), given["status"])
         tag.refresh_from_db()
         return tag
 

@@ -13,7 +13,7 @@ from recommender.errors import InputError
 from survey.api.base import Endpoint
 from survey.api.staff.base import Search
 from survey.models import User
-from survey.services import accounts, roles
+from survey.services.people import accounts, roles
 
 
 class IsSuperuser(IsAdminUser):

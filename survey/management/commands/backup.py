@@ -4,7 +4,7 @@ from typing import Any
 
 from recommender.progress import terminal_progress
 from survey.management.base import SiteCommand
-from survey.services.backup import back_up
+from survey.services.operations.backup import back_up
 
 
 def summary(counts: dict[str, int]) -> str:

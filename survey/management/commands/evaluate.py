@@ -3,7 +3,7 @@ from typing import Any
 
 from recommender.commands import evaluate
 from survey.management.base import SiteCommand
-from survey.services.data_export import read_shareable
+from survey.services.catalogue.data_export import read_shareable
 
 
 class Command(SiteCommand):

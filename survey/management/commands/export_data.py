@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from recommender.progress import terminal_progress
-from recommender.readers import terms
+from recommender.readers.datasets import terms
 from survey.management.base import SiteCommand
-from survey.services.data_export import imported_terms, write_dataset
+from survey.services.catalogue.data_export import imported_terms, write_dataset
 
 
 class Command(SiteCommand):

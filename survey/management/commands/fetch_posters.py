@@ -2,7 +2,7 @@ from typing import Any
 
 from recommender.progress import terminal_progress
 from survey.management.base import SiteCommand
-from survey.services import tmdb
+from survey.services.catalogue import tmdb
 
 
 class Command(SiteCommand):

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.conf import settings
 
-from recommender.download import DATA_SETS, download
 from recommender.progress import terminal_progress
 from recommender.readers import DEFAULT_FILMS, data_set_name, read_with_notes
+from recommender.readers.datasets.download import DATA_SETS, download
 from survey.management.base import SiteCommand
-from survey.services.importing import import_dataset
+from survey.services.catalogue.data_sets import import_dataset
 
 STARTER = "starter"
 

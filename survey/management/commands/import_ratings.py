@@ -3,10 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from recommender.errors import InputError
-from recommender.exports.rating_column import Answers, Question
+from recommender.readers.personal.rating_column import Answers, Question
 from survey.management.base import SiteCommand
 from survey.models import ImportRow, RatingImport
-from survey.services import accounts, rating_imports
+from survey.services.people import accounts
+from survey.services.ratings import imports
 
 Kind = ImportRow.Kind
 
@@ -31,18 +32,18 @@ class Command(SiteCommand):
     def handle(self, *args: Any, name: str, file: Path, dry_run: bool, **options: Any) -> None:
         answers = Answers(options["column"], options["scale"])
         try:
-            batch = rating_imports.read_file(accounts.find_account(name), file, answers, trial=dry_run)
+            batch = imports.read_file(accounts.find_account(name), file, answers, trial=dry_run)
         except Question as question:
             raise InputError(_printable(_advice(question))) from None
         try:
             if options["replace_newer"]:
-                rating_imports.replace_newer(batch, True)
+                imports.replace_newer(batch, True)
             if not dry_run:
-                rating_imports.apply(batch)
+                imports.apply(batch)
             lines = _report(batch, everything=dry_run or options["verbosity"] > 1)
         finally:
             if dry_run:
-                rating_imports.discard(batch)
+                imports.discard(batch)
         if dry_run:
             lines.append("This was a dry run: nothing was changed.")
         elif batch.counts[Kind.DOUBTFUL]:
@@ -67,7 +68,7 @@ def _report(batch: RatingImport, everything: bool) -> list[str]:
     if not everything:
         rows = rows.exclude(kind__in=[Kind.NEW, Kind.UNCHANGED], note="")
     lines = []
-    for row, candidates in rating_imports.rows_of(rows):
+    for row, candidates in imports.rows_of(rows):
         title = f"{row.title} ({row.year})" if row.year else row.title
         if row.item and row.kind != Kind.SKIPPED:
             old = f"{row.old_stars:g} to " if row.kind == Kind.CHANGED else ""

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from survey.management.base import SiteCommand
-from survey.services import accounts
+from survey.services.people import accounts
 
 
 class Command(SiteCommand):

@@ -5,8 +5,8 @@ from typing import Any
 from recommender.progress import terminal_progress
 from survey.management.base import SiteCommand
 from survey.management.commands.backup import summary
-from survey.services import roles
-from survey.services.backup import restore
+from survey.services.operations.backup import restore
+from survey.services.people import roles
 
 
 class Command(SiteCommand):

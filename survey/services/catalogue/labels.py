@@ -10,9 +10,10 @@ from recommender.dataset import fold_tag
 from recommender.errors import InputError
 from recommender.steering import Lean
 from survey.models import Genre, GenreAlias, SteeredTag, Tag, TagAlias
-from survey.models.catalogue import TAG_LENGTH
-from survey.services import changes, tags
+from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.catalogue.merging import absorb, merging
+from survey.services.engine import changes
+from survey.services.ratings import own_tags
 
 
 def checked(text: str) -> str:
@@ -30,7 +31,7 @@ def merge_tags(keep: Tag, others: Iterable[Tag]) -> Tag:
     with merging(keep, others) as (survivor, losers):
         for loser in losers:
             if survivor.status == Tag.Status.HIDDEN:
-                tags.remember_approval(Tag.objects.filter(pk=loser.pk))
+                own_tags.remember_approval(Tag.objects.filter(pk=loser.pk))
             absorb(survivor, loser)
             _tag_was_called(loser.name, survivor)
             if loser.status == Tag.Status.APPROVED and survivor.status == Tag.Status.UNREVIEWED:

@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item, Tag, User
-from survey.services import changes, rating_imports
-from survey.services.locks import exclusive
+from survey.services.engine import changes
+from survey.services.operations.locks import exclusive
+from survey.services.ratings import imports
 
 MOST_AT_ONCE = 50
 Row = TypeVar("Row", bound=Model)
@@ -54,7 +55,7 @@ def keys_to(model: type[Model]) -> list[Any]:
 def absorb(keep: Row, other: Row) -> None:
     """Move all of `other`'s rows to `keep`, and delete it."""
     if isinstance(keep, Item | Tag):
-        rating_imports.before_merge(keep, other)
+        imports.before_merge(keep, other)
     people: set[int] = set()
     for key in keys_to(type(keep)):
         moving = key.model._base_manager.filter(**{key.name: other}).order_by()

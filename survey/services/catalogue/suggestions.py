@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Model, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
-from recommender import lookalikes
+from recommender.titles import duplicates
 from survey.models import Genre, Item, Rating, Tag, TaggedItem, Tagging
 
 
@@ -36,12 +36,12 @@ def count_ratings(films: Collection[Any]) -> None:
         film.rated = counts.get(film.pk, 0)
 
 
-def duplicate_films() -> list[tuple[lookalikes.Likeness, int, int]]:
+def duplicate_films() -> list[tuple[duplicates.Likeness, int, int]]:
     """Why, and the two films' ids."""
     columns = ("pk", "title", "other_titles", "year", "imdb_number", "tmdb_id")
     rows = list(Item.objects.order_by("pk").values_list(*columns))
-    films = [lookalikes.Film([title, *others.splitlines()], *rest) for _, title, others, *rest in rows]
-    return [(why, rows[one][0], rows[other][0]) for why, one, other in lookalikes.duplicate_films(films)]
+    films = [duplicates.Film([title, *others.splitlines()], *rest) for _, title, others, *rest in rows]
+    return [(why, rows[one][0], rows[other][0]) for why, one, other in duplicates.duplicate_films(films)]
 
 
 def synonyms() -> list[list[str]]:
@@ -49,7 +49,7 @@ def synonyms() -> list[list[str]]:
     hidden = Tag.objects.filter(status=Tag.Status.HIDDEN)
     tags = set(Tag.objects.exclude(status=Tag.Status.HIDDEN).values_list("name", flat=True))
     genres = set(Genre.objects.exclude(tag__in=hidden.values("name")).values_list("tag", flat=True))
-    return [group for group in lookalikes.synonyms(sorted(tags | genres)) if tags.intersection(group)]
+    return [group for group in duplicates.synonyms(sorted(tags | genres)) if tags.intersection(group)]
 
 
 def describe(groups: list[list[str]]) -> list[list[Spelling]]:

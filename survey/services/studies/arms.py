@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import SiteState, Study
-from survey.services import outages, snapshots
+from survey.services.engine import builds
+from survey.services.operations import outages
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ def running(algorithm: str) -> Iterator[None]:
 
 def try_out(study: Study) -> None:
     """Fit, store, load and score each one, as a participant's list will. Call it outside a transaction."""
-    snapshot = snapshots.current(SiteState.load())
+    snapshot = builds.current(SiteState.load())
     films = snapshot.data.catalogue.ids[: study.minimum_ratings].tolist()
     for algorithm in study.algorithms:
         with running(algorithm):

@@ -13,7 +13,7 @@ from recommender import registry
 from recommender.errors import InputError
 from survey.models import Genre, GenredItem, Invitation, Item, Study, StudyFilm
 from survey.models.studies import new_secret
-from survey.services import revocations
+from survey.services.people import revocations
 from survey.services.studies import arms
 
 

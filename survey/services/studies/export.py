@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from recommender.spreadsheet import escape_formula
+from recommender.writers.spreadsheet import escape_formula
 from survey.models import Impression, SiteState, Study, User
 from survey.models.studies import SIDES
-from survey.services import data_export
+from survey.services.catalogue import data_export
 from survey.services.studies import outcomes
 
 COLUMNS = {

@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from recommender.errors import InputError
 from survey.models import Impression, Item, Participant, SiteState, Study
 from survey.models.studies import SIDES
-from survey.services import scoring, watchlist
+from survey.services.engine import scoring
+from survey.services.ratings import watchlist
 from survey.services.studies import arms, taking_part
 
 

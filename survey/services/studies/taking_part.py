@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Impression, Item, Participant, Study, User
-from survey.services import accounts
+from survey.services.people import accounts
 from survey.services.studies import design, outcomes
 
 

@@ -9,8 +9,8 @@ from recommender.readers import read_dataset
 from recommender.simulation import with_simulated_raters
 from survey.management.base import SiteCommand
 from survey.models import User
-from survey.services import accounts
-from survey.services.importing import import_dataset
+from survey.services.catalogue.data_sets import import_dataset
+from survey.services.people import accounts
 from tagrec_site import serving, web
 from tagrec_site.environment import DEMO_FOLDER
 

@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from recommender.commands import evaluate
 from recommender.errors import InputError
-from survey.services.importing import import_dataset
+from survey.services.catalogue.data_sets import import_dataset
 
 
 @pytest.fixture

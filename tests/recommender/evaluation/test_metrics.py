@@ -10,7 +10,7 @@ from scipy import stats
 from recommender.dataset import Dataset
 from recommender.evaluation import intervals
 from recommender.evaluation.metrics import measure
-from recommender.sparse import incidence
+from recommender.maths.sparse import incidence
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from recommender.errors import InputError
 from recommender.evaluation import protocols
 from recommender.evaluation.protocols import PROTOCOLS
 from recommender.evaluation.split import sample_users
-from recommender.sparse import cell_rows, with_values
+from recommender.maths.sparse import cell_rows, with_values
 
 
 def seen_by_models(data):

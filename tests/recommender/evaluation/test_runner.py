@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from recommender import registry
-from recommender.algorithms.vector import Vector
+from recommender.algorithms.baselines.vector import Vector
 from recommender.config import Config, parameter
 from recommender.dataset import Dataset
 from recommender.evaluation.plan import Entry, Plan

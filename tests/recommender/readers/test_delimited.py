@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recommender.errors import InputError
-from recommender.readers.delimited import read_table
+from recommender.readers.tables.delimited import read_table
 
 CLEAN = 'movieId,title\n1,"Léon, “Pro”"\n2,Heat\n'
 

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recommender.errors import InputError
-from recommender.readers import folder, read_dataset
-from recommender.readers.plain import read_bare
+from recommender.readers import read_dataset
+from recommender.readers.datasets import folder
+from recommender.readers.tables.plain import read_bare
 
 MILLION = {
     "movies.dat": "1::Amélie (2001)::Comedy|Romance\n2::Code:: Red &#8230; (1999)::\n".encode("latin-1"),

@@ -3,7 +3,8 @@ import zipfile
 import pytest
 
 from recommender.errors import InputError
-from recommender.readers import read_dataset, source
+from recommender.readers import read_dataset
+from recommender.readers.tables import location
 
 MOVIES = "movieId,title\n1,Heat\n"
 NESTED = {
@@ -43,9 +44,9 @@ def test_movies_are_required(pack):
 
 def test_limits_are_enforced(pack, monkeypatch):
     path = pack(NESTED)
-    with source.open_source(path) as opened, pytest.raises(InputError, match="The limit is 5"):
+    with location.open_source(path) as opened, pytest.raises(InputError, match="The limit is 5"):
         opened.find("movies.csv").read(max_bytes=5)
-    monkeypatch.setattr(source, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(location, "MAX_ENTRIES", 2)
     with pytest.raises(InputError, match="more than 2 files"):
         read_dataset(path)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.errors import InputError
-from recommender.readers.text import as_utf8
+from recommender.readers.tables.text import as_utf8
 
 WESTERN = [
     *("Amélie", "8½", "Alien³", "¿Qué he hecho?", "Ó Paí, Ó", "À bout de souffle", "Kokowääh", "Rooäää"),

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.errors import InputError
-from recommender.readers.delimited import read_table
-from recommender.readers.times import unix_times
+from recommender.readers.tables.delimited import read_table
+from recommender.readers.tables.times import unix_times
 
 
 def times(*cells):

@@ -1,7 +1,7 @@
 import pytest
 
 from survey.models import Study, User
-from survey.services import ratings
+from survey.services.ratings import saving
 from survey.services.studies import design, lists, taking_part
 
 
@@ -38,8 +38,8 @@ def enrol(films):
         user = user or User.objects.create_user(f"person{User.objects.count()}")
         participant = taking_part.join(study, user, taking_part.wording(study))
         if listed:
-            ratings.rate(user, films[1], 5)
-            ratings.rate(user, films[2], 4)
+            saving.rate(user, films[1], 5)
+            saving.rate(user, films[2], 4)
             lists.draw(participant)
         return participant
 

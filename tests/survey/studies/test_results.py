@@ -9,7 +9,7 @@ from scipy import stats
 
 from recommender.readers import read_dataset
 from survey.models import DataTerms, Study
-from survey.services import ratings, steering, watchlist
+from survey.services.ratings import saving, steering, watchlist
 from survey.services.studies import estimates, export, lists, results, taking_part
 from survey.services.studies.estimates import Estimate
 
@@ -63,7 +63,7 @@ def test_outcomes_count_from_any_route_until_the_person_finishes(make_study, enr
     logged_in.post("/study/", {"dismiss": f"A-{third.pk}"})
     assert values(study) == [25, 4.5, 25, 25, None]
     taking_part.finish(participant, [[4]], "", "")
-    ratings.rate(rater, fourth, 1)
+    saving.rate(rater, fourth, 1)
     steering.restore(rater, third)
     assert values(study) == [25, 4.5, 25, 25, 4]
 
@@ -90,7 +90,7 @@ def test_the_export_joins_up_names_nobody_and_omits_the_withdrawn(study, enrol, 
     taking_part.withdraw(enrol(study))
     participant = enrol(study, rater)
     film = lists.shown(participant)["A"][0]
-    ratings.rate(rater, film, 3.5)
+    saving.rate(rater, film, 3.5)
     taking_part.finish(participant, [[4]], "", "=1+1")
     DataTerms.objects.create(name="club", text="Ask first.")
     with ZipFile(export.archive(study)) as archive:

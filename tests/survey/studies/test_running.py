@@ -3,10 +3,13 @@
 import pytest
 
 from recommender import registry
-from recommender.algorithms.popular import Popular
+from recommender.algorithms.baselines.popular import Popular
 from survey.models import Invitation, Item, Participant, Rating, Study, User
-from survey.services import catalogue, invitations, ratings, refresh, steering, watchlist
-from survey.services.contacts import Contact
+from survey.services import catalogue
+from survey.services.engine import refresh
+from survey.services.people import invitations
+from survey.services.people.contacts import Contact
+from survey.services.ratings import saving, steering, watchlist
 from survey.services.studies import design, lists, outcomes, taking_part
 from tests.survey.studies.test_taking_part import ACCOUNT, agree
 
@@ -21,7 +24,7 @@ def logged(participant):
 
 
 @pytest.mark.parametrize("keep_listed", [True, False])
-@pytest.mark.parametrize("act", [lambda *who: ratings.rate(*who, 3), watchlist.add, steering.dismiss])
+@pytest.mark.parametrize("act", [lambda *who: saving.rate(*who, 3), watchlist.add, steering.dismiss])
 def test_a_merge_makes_no_outcome_of_what_was_done_to_another_film(study, enrol, rater, act, keep_listed):
     twins = [Item.objects.create(title=f"Twin {number}") for number in range(2)]
     act(rater, twins[0])
@@ -37,14 +40,14 @@ def test_a_merge_makes_no_outcome_of_what_was_done_to_another_film(study, enrol,
 def test_outcomes_from_before_a_merge_stay_and_later_ones_count(study, enrol, rater, films):
     participant = enrol(study, rater)
     first, second, _third = lists.shown(participant)["A"]
-    ratings.rate(rater, first, 1)
+    saving.rate(rater, first, 1)
     Rating.objects.filter(user=rater, item=first).update(timestamp=1000)  # as an import dates it
     before = logged(participant)
     catalogue.merge_films(first, [films[1]])
     catalogue.merge_films(second, [films[2]])
     assert logged(participant) == before and before[0][0] == 1
-    ratings.rate(rater, second, 2.5)
-    ratings.clear(rater, first)
+    saving.rate(rater, second, 2.5)
+    saving.clear(rater, first)
     assert [stars for stars, *_ in logged(participant)] == [None, 2.5, None]
 
 
@@ -89,7 +92,7 @@ def test_private_ratings_do_not_order_the_films(study, rater):
 
     before = order()
     for name in "abcd":
-        ratings.rate(User.objects.create_user(name), before[-1], 5)
+        saving.rate(User.objects.create_user(name), before[-1], 5)
     assert order() == before
 
 
@@ -130,7 +133,7 @@ def test_a_later_failure_is_named_to_the_owner_alone(
     study = make_study(algorithms=["popular"])
     enrol(study, rater, listed=False)
     for number in (1, 2):
-        ratings.rate(rater, films[number], 4)
+        saving.rate(rater, films[number], 4)
     with pytest.MonkeyPatch.context() as patch:
         patch.delitem(registry.ALGORITHMS, "popular")
         page = logged_in.post("/study/", follow=True).text
@@ -141,7 +144,7 @@ def test_a_later_failure_is_named_to_the_owner_alone(
 
 
 def test_the_owner_sees_a_joined_studys_films_in_pages(study, enrol, admin_client, monkeypatch):
-    monkeypatch.setattr("survey.admin.studies.FILMS_A_PAGE", 6)
+    monkeypatch.setattr("survey.admin.studies.pages.FILMS_A_PAGE", 6)
     enrol(study, listed=False)
     text = "".join(admin_client.get(overview(study), {"page": page}).text for page in (1, 2))
     places = [text.index(f'/item/{film.pk}/change/">{film}<') for film in taking_part.films(study)]

@@ -8,9 +8,10 @@ from django.test.utils import CaptureQueriesContext
 
 from recommender.errors import InputError
 from survey.models import Impression, Participant, Rating, User
-from survey.services import invitations, personal_export, ratings
-from survey.services.contacts import Contact
-from survey.services.recommendations import Recommendations
+from survey.services.engine.recommendations import Recommendations
+from survey.services.people import invitations, personal_export
+from survey.services.people.contacts import Contact
+from survey.services.ratings import saving
 from survey.services.studies import design, lists, taking_part
 
 ACCOUNT = {"username": "newcomer", "password": "a long password"}
@@ -48,7 +49,7 @@ def test_the_link_makes_accounts_only_if_allowed_and_withdrawal_erases_them(make
     assert not User.objects.filter(username="newcomer").exists()
     agree(client, study, **ACCOUNT)
     user = User.objects.get(username="newcomer")
-    ratings.rate(user, films[1], 5)
+    saving.rate(user, films[1], 5)
     assert "erased too" in client.get(f"/study/{study.pk}/withdraw/").text
     client.post(f"/study/{study.pk}/withdraw/")
     assert not User.objects.filter(pk=user.pk).exists() and not Rating.objects.filter(user=user.pk).exists()
@@ -97,7 +98,7 @@ def test_one_study_at_a_time_even_after_saving_a_stale_user(make_study, enrol, r
 def test_only_ratings_in_the_subset_reach_the_minimum(study, enrol, films, rater):
     participant = enrol(study, rater, listed=False)
     for number in (1, *sorted(films)[10:]):
-        ratings.rate(rater, films[number], 4)
+        saving.rate(rater, films[number], 4)
     with pytest.raises(InputError, match="Rate 2"):
         lists.draw(participant)
 

@@ -1,0 +1,1 @@
+"""The algorithms that ours are compared with."""

@@ -1,0 +1,36 @@
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.algorithm import Algorithm, Part, Source
+from recommender.maths.sparse import dense_product, idf, scale_columns, unit_rows
+from recommender.profiles import Profiles
+
+
+def tag_vectors(item_tags: csr_array) -> csr_array:
+    """Items × tags: tf-idf, each row of length 1 or empty."""
+    return unit_rows(scale_columns(item_tags, idf(item_tags)))
+
+
+class Vector(Algorithm):
+    """Score = the cosine of the film's tf-idf tag vector and the rating-weighted sum of the rated films'."""
+
+    name = "vector"
+    label = "Similar tags"
+    summary = "Films whose tags are closest to those of the films you rated."
+
+    def learn(self) -> None:
+        self.vectors = tag_vectors(self.data.item_tags)
+        self.transposed = self.vectors.T.tocsr()
+
+    def score(self, profiles: Profiles) -> np.ndarray:
+        return dense_product(self._taste(profiles), self.transposed)
+
+    def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
+        terms = scale_columns(self.vectors[items], self._taste(profile).toarray()[0]).tolil()
+        return [
+            [Part(Source.OWN_TAG, value, tag=tag) for tag, value in zip(tags, values, strict=True)]
+            for tags, values in zip(terms.rows, terms.data, strict=True)
+        ]
+
+    def _taste(self, profiles: Profiles) -> csr_array:
+        return unit_rows(profiles.ratings @ self.vectors)

@@ -1,0 +1,1 @@
+"""The layouts of whole data sets."""

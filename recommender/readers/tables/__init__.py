@@ -1,0 +1,1 @@
+"""Files as tables of text, and their cells as values."""

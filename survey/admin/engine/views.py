@@ -1,0 +1,127 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from recommender import registry
+from recommender.errors import InputError
+from survey.admin.engine.forms import EvaluationForm, ParametersForm, PreviewForm
+from survey.models import Job, SiteState
+from survey.services.engine.recommendations import Recommendations
+from survey.services.operations import jobs
+from survey.views.base import RaterRequest
+
+PREVIEWED = 20
+# The report brings its own styles. The sandbox gives it no scripts, forms or cookies.
+REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'; sandbox"
+)
+
+
+def for_superusers(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def checked(request: RaterRequest, **arguments: Any) -> Any:
+        if not request.user.is_superuser:
+            raise PermissionDenied
+        return view(request, **arguments)
+
+    return admin.site.admin_view(checked)
+
+
+def _page(request: RaterRequest, template: str, title: str, **context: Any) -> HttpResponse:
+    context |= admin.site.each_context(request) | {"title": title}
+    return render(request, f"admin/engine/{template}.html", context)
+
+
+def _show(job: Job) -> HttpResponse:
+    return redirect("admin:survey_job_change", job.pk)
+
+
+@for_superusers
+@require_POST
+def start_once(request: RaterRequest, kind: str) -> HttpResponse:
+    """A second click joins the job that is still waiting."""
+    waiting = Job.objects.filter(kind=kind, status=Job.Status.QUEUED).first()
+    return _show(waiting or jobs.start(kind, request.user))
+
+
+@for_superusers
+@require_POST
+def retry(request: RaterRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id)
+    jobs.retry(job)
+    return _show(job)
+
+
+@for_superusers
+def algorithm(request: RaterRequest) -> HttpResponse:
+    state = SiteState.load()
+    name = request.GET.get("name", state.default_algorithm)
+    if name not in registry.ALGORITHMS:
+        raise Http404
+    posted = request.POST if request.method == "POST" else None
+    form = ParametersForm(name, posted, initial=state.parameters.get(name))
+    if form.is_valid():
+        choice = {"parameters": form.cleaned_data, "make_default": "make_default" in request.POST}
+        return _show(jobs.start("choose_algorithm", request.user, {"algorithm": name, **choice}))
+    return _page(
+        request,
+        "algorithm",
+        _("Algorithm"),
+        form=form,
+        name=name,
+        names=list(registry.ALGORITHMS),
+        summary=registry.find(name).summary,
+        state=state,
+    )
+
+
+@for_superusers
+@require_safe
+def preview(request: RaterRequest) -> HttpResponse:
+    form, picks = PreviewForm(request.GET or None), None
+    if form.is_valid():
+        try:
+            picks = Recommendations(form.cleaned_data["username"], form.cleaned_data["algorithm"])[:PREVIEWED]
+        except InputError as error:
+            form.add_error("algorithm", str(error))
+    return _page(request, "preview", _("Preview someone's list"), form=form, picks=picks)
+
+
+@for_superusers
+def evaluate(request: RaterRequest) -> HttpResponse:
+    default = SiteState.load().default_algorithm
+    posted = request.POST if request.method == "POST" else None
+    form = EvaluationForm(posted, initial={"algorithms": [default, "enriched", "ease", "popular"]})
+    if form.is_valid():
+        baseline = default if default in form.cleaned_data["algorithms"] else ""
+        return _show(jobs.start("evaluate", request.user, form.cleaned_data | {"baseline": baseline}))
+    earlier = Job.objects.filter(kind="evaluate")[:10]
+    return _page(request, "evaluate", _("Evaluate on this site's data"), form=form, jobs=earlier)
+
+
+def _file_of(job_id: int, kind: str, **options: Any) -> FileResponse:
+    """The kind matters: other jobs' files are people's uploads."""
+    job = get_object_or_404(Job, pk=job_id, kind=kind, status=Job.Status.DONE)
+    try:
+        return FileResponse(job.upload.open("rb"), filename=job.upload_name, **options)
+    except (FileNotFoundError, ValueError):
+        raise Http404 from None
+
+
+@for_superusers
+@require_safe
+def report(request: RaterRequest, job_id: int) -> FileResponse:
+    return _file_of(job_id, "evaluate", headers={"Content-Security-Policy": REPORT_POLICY})
+
+
+@for_superusers
+@require_safe
+def download(request: RaterRequest, job_id: int) -> FileResponse:
+    return _file_of(job_id, "export_data", as_attachment=True)

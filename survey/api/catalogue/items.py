@@ -1,0 +1,92 @@
+from typing import Any
+
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView, RetrieveAPIView
+
+from survey.api.base import Endpoint
+from survey.api.fields import GenreField
+from survey.api.studies import OutsideStudies
+from survey.models import Item
+from survey.models.catalogue.films import TAG_LENGTH
+from survey.services.catalogue import browse
+from survey.services.engine import film_insights
+from survey.services.ratings import own_tags
+
+
+def image_url(item: Item) -> str:
+    return settings.SITE_URL + item.poster_url if item.upload_digest else item.poster_url
+
+
+class ItemSerializer(serializers.ModelSerializer):
+    imdb_id = serializers.CharField(allow_null=True, read_only=True)
+    link = serializers.CharField(read_only=True)
+    image_url = serializers.SerializerMethodField()
+    poster_notice = serializers.CharField(read_only=True, help_text="If any, show it with the image.")
+
+    class Meta:
+        model = Item
+        fields = ["id", "title", "year", "imdb_id", "link", "image_url", "poster_notice"]
+
+    def get_image_url(self, item: Item) -> str:
+        return image_url(item)
+
+
+class ItemDetailSerializer(ItemSerializer):
+    genres: Any = serializers.SlugRelatedField("name", many=True, read_only=True)
+    tags = serializers.SerializerMethodField()
+
+    class Meta(ItemSerializer.Meta):
+        fields = [*ItemSerializer.Meta.fields, "genres", "tags"]
+
+    def get_tags(self, item: Item) -> list[str]:
+        return own_tags.of_film(item)
+
+
+class ItemQuery(serializers.Serializer):
+    q = serializers.CharField(source="query", required=False, allow_blank=True, max_length=500)
+    genre = GenreField()
+    tag = serializers.ListField(
+        source="tags",
+        child=serializers.CharField(max_length=TAG_LENGTH),
+        max_length=browse.MOST_TAGS,
+        required=False,
+        help_text="Repeat it for films that have them all.",
+    )
+    decade = serializers.ChoiceField(list(browse.DECADES), required=False, help_text="Such as 1990.")
+    unrated = serializers.BooleanField(required=False, help_text="Only films that you have not rated.")
+    order = serializers.ChoiceField(list(browse.ORDERS), required=False)
+
+
+@extend_schema(parameters=[ItemQuery])
+class ItemList(ListAPIView, Endpoint):
+    """Films: the best match for `q` first, or else the most rated, unless `order` says otherwise."""
+
+    serializer_class = ItemSerializer
+    queryset = Item.objects.none()
+
+    def get_queryset(self) -> Any:
+        return browse.find(self.rater, **self.query(ItemQuery))
+
+
+class ItemDetail(RetrieveAPIView, Endpoint):
+    """One film, with its genres and tags."""
+
+    serializer_class = ItemDetailSerializer
+    queryset = Item.objects.none()
+
+    def get_object(self) -> Item:
+        return get_object_or_404(Item.objects.known_as(self.kwargs["pk"]))
+
+
+class SimilarList(ListAPIView, Endpoint):
+    """The films most like this one."""
+
+    permission_classes = [OutsideStudies]
+    serializer_class = ItemSerializer
+    queryset = Item.objects.none()
+
+    def get_queryset(self) -> Any:
+        return film_insights.similar(get_object_or_404(Item.objects.known_as(self.kwargs["pk"])))

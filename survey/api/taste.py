@@ -1,0 +1,27 @@
+from drf_spectacular.plumbing import resolve_type_hint
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from survey.api.base import Endpoint
+from survey.services.taste import overview, tag_meanings, user_models
+
+
+class ModelQuery(serializers.Serializer):
+    support = serializers.ChoiceField(
+        user_models.SUPPORTS, default=user_models.SUPPORTS[0], help_text="Per cent."
+    )
+
+
+class WholeModel(user_models.Taste, tag_meanings.TagModel, overview.Portrait):
+    summary: str
+
+
+class ModelDetail(Endpoint):
+    @extend_schema(parameters=[ModelQuery], responses={200: resolve_type_hint(WholeModel)})
+    def get(self, request: Request) -> Response:
+        """Your taste in words and tags, your patterns, what similar raters added, and your own tags."""
+        patterns = user_models.describe(self.rater, **self.query(ModelQuery))
+        drawn, tagged = overview.describe(self.rater), tag_meanings.describe(self.rater)
+        return Response({"summary": overview.summary(drawn), **drawn, **patterns, **tagged})

@@ -1,6 +1,0 @@
-"""A whole site in one file that any supported database, and any later release, can take back."""
-
-from survey.services.backup.restoring import restore
-from survey.services.backup.writing import back_up
-
-__all__ = ["back_up", "restore"]

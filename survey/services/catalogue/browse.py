@@ -1,0 +1,104 @@
+"""Finding films."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import F, QuerySet
+
+from survey.models import Genre, Item, SiteState, User
+from survey.models.catalogue.films import YEARS
+from survey.services.catalogue import search
+from survey.services.catalogue.listing import ORDERS, Listing, film_ids
+from survey.services.catalogue.paging import Sorted
+from survey.services.engine.cache import Memo
+from survey.services.operations.bulk import read_columns
+
+SHELF_ORDERS = {"date": "timestamp", "stars": "stars", "title": "item__sort_title", "year": "item__year"}
+DECADES = YEARS[::10]
+MOST_TAGS = 10
+
+_decades: Memo[list[int]] = Memo(1)
+
+
+def films(*, query: str = "", genre: Genre | None = None, order: str = "popular") -> QuerySet[Item]:
+    found = matching(Item.objects.filter(retired=False), query)
+    if genre is not None:
+        found = found.filter(genres=genre)
+    return found.order_by(*ORDERS[order])
+
+
+def find(
+    user: User,
+    *,
+    query: str = "",
+    genre: Genre | None = None,
+    tags: Sequence[str] = (),
+    decade: int = 0,
+    unrated: bool = False,
+    order: str = "",
+) -> Sorted:
+    """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
+    listing = Listing()
+    ids, ratings, *keys = listing.in_order(order or "popular")
+    wanted = [listing.with_tag(tag, user) for tag in tags]
+    if genre is not None:
+        wanted.append(listing.of_genre(genre))
+    if decade:
+        wanted.append(listing.of_decade(decade))
+    if found := query.strip() and search.matches(query):
+        wanted.append(found.ids)
+        if not order:
+            matches = np.isin(ids, found.ids)
+            ids, merit = found.best_first(ids[matches], ratings[matches])
+            keys = [-merit, ids]
+    passes = ~np.isin(ids, film_ids(user.ratings.all())) if unrated else np.ones(len(ids), bool)
+    for some in wanted:
+        passes &= np.isin(ids, some)
+    return _those(passes, ids, keys)
+
+
+def tagged(user: User, name: str, order: str = "popular") -> tuple[Sorted, np.ndarray]:
+    """A tag's listed films, and the ids of all its films, retired ones too."""
+    listing = Listing()
+    (ids, _ratings, *keys), carrying = listing.in_order(order), listing.with_tag(name, user)
+    return _those(np.isin(ids, carrying), ids, keys), carrying
+
+
+def _those(passes: np.ndarray, ids: np.ndarray, keys: list[np.ndarray]) -> Sorted:
+    return Sorted(search.Films(ids[passes]), [column[passes] for column in keys])
+
+
+def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
+    """Those that the search finds, in the order that they had."""
+    return items.filter(pk__in=search.matches(query).subquery) if query.strip() else items
+
+
+def shelf(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
+    """Someone's ratings or watchlist, searched and sorted. A minus before the order reverses it."""
+    if query:
+        rows = rows.filter(item__in=search.matches(query).subquery)
+    field = F(SHELF_ORDERS[order.lstrip("-")])
+    first = field.desc(nulls_last=True) if order.startswith("-") else field.asc(nulls_last=True)
+    # Equal titles go by film, as they do in the catalogue.
+    then = {"date": "pk", "title": "item_id", "-title": "-item_id"}.get(order, "-pk")
+    return rows.prefetch_related("item").order_by(first, then)
+
+
+def sorted_shelf(rows: QuerySet[Any], query: str, order: str) -> Sorted:
+    """The same, with its sort keys."""
+    rows, name, sign = shelf(rows, query, order), order.lstrip("-"), -1 if order.startswith("-") else 1
+    if name == "title":
+        return Sorted(rows, [sign * Listing().places_by_title(film_ids(rows))])
+    ids, values = read_columns(rows, id=np.int64, **{SHELF_ORDERS[name]: float})
+    return Sorted(rows, [np.nan_to_num(sign * values, nan=YEARS.stop), ids if order == "date" else -ids])
+
+
+def decades() -> list[int]:
+    """Those that have a film."""
+
+    def read() -> list[int]:
+        years = Item.objects.filter(retired=False).values_list("year", flat=True).distinct()
+        return sorted({year - year % 10 for year in years if year})
+
+    return _decades.get(SiteState.objects.values_list("catalogue_changes", flat=True).first(), read)

@@ -1,0 +1,129 @@
+"""A data set's films, genres and keywords."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import models, transaction
+from scipy.sparse import csr_array
+
+from recommender.dataset import Dataset
+from recommender.maths.sparse import cell_rows
+from recommender.progress import Progress
+from recommender.titles import normalising
+from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
+from survey.models.catalogue.spellings import genre_respellings, tag_respellings
+from survey.services.catalogue.data_sets.matching import Match
+from survey.services.engine import changes
+from survey.services.operations import bulk
+
+FILMS_PER_TURN = 500
+DETAILS = ("year", "imdb_number", "tmdb_id", "page_url", "image_url")
+
+
+@dataclass(frozen=True)
+class ImportedCatalogue:
+    item_ids: np.ndarray  # the site's id for each position
+    tag_ids: np.ndarray
+    added: int
+    links_added: int
+
+
+def import_catalogue(data: Dataset, matches: list[Match], progress: Progress) -> ImportedCatalogue:
+    catalogue = data.catalogue
+    for turn in bulk.turns(len(matches), FILMS_PER_TURN):
+        _save_films(matches[turn])
+        progress("Importing films", turn.stop, len(matches))
+    item_ids = np.array([(match.existing or match.incoming).pk for match in matches], np.int64)
+
+    Genre.objects.bulk_create(new_genres(data), ignore_conflicts=True)
+    wanted = new_tags(data)
+    for turn in bulk.turns(len(wanted)):
+        Tag.objects.bulk_create([Tag(name=name) for name in wanted[turn]], ignore_conflicts=True)
+
+    genre_ids, tag_ids = (
+        np.array([ids.get(tag, -1) for tag in catalogue.tags], np.int64)
+        for ids in (known_genres(), known_tags())
+    )
+    links = _link(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids, progress)
+    links += _link(TaggedItem, "tag_id", catalogue.keywords, item_ids, tag_ids, progress)
+    return ImportedCatalogue(item_ids, tag_ids, sum(match.existing is None for match in matches), links)
+
+
+def known_tags() -> dict[str, int]:
+    """Ids by name, present or former."""
+    ids = dict(Tag.objects.values_list("name", "pk"))
+    return ids | {old: ids[new] for old, new in tag_respellings().items() if new in ids}
+
+
+def known_genres() -> dict[str, int]:
+    ids = dict(Genre.objects.values_list("tag", "pk"))
+    return ids | {old: ids[new] for old, new in genre_respellings().items() if new in ids}
+
+
+def new_tags(data: Dataset) -> list[str]:
+    used = np.union1d(data.catalogue.keywords.indices, data.profiles.taggings.tags).tolist()
+    return sorted({data.catalogue.tags[tag] for tag in used} - known_tags().keys())
+
+
+def new_genres(data: Dataset) -> list[Genre]:
+    known = known_genres()
+    return [Genre(tag=tag, name=name) for tag, name in data.catalogue.genre_names.items() if tag not in known]
+
+
+def new_links(
+    model: type[models.Model], column: str, links: csr_array, item_ids: np.ndarray, ids: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Those that the site lacks, once each: merging makes several of a data set's links the same."""
+    items, targets = item_ids[cell_rows(links)], ids[links.indices]
+    stored = bulk.read_columns(model._default_manager.all(), **{"item_id": np.int64, column: np.int64})
+    keys, first = np.unique(bulk.pair_keys(items, targets), return_index=True)
+    new = first[~np.isin(keys, bulk.pair_keys(*stored))]
+    return items[new], targets[new]
+
+
+@transaction.atomic
+def _save_films(matches: list[Match]) -> None:
+    added = Item.objects.bulk_create([match.incoming for match in matches if match.existing is None])
+    completed = [match for match in matches if match.existing and complete(match.existing, match.incoming)]
+    ItemAlias.objects.bulk_create(
+        [
+            ItemAlias(key=match.alias, item=match.existing or match.incoming)
+            for match in matches
+            if not match.incoming.imdb_number
+        ],
+        ignore_conflicts=True,
+    )
+    if added or completed:
+        changes.catalogue_changed(at_once=False)
+
+
+def complete(item: Item, incoming: Item) -> bool:
+    """Fill in what the site lacks. What it has, an editor may have chosen."""
+    missing = [name for name in DETAILS if getattr(incoming, name) and not getattr(item, name)]
+    for name in missing:
+        setattr(item, name, getattr(incoming, name))
+    known = item.search_text.split("\n")
+    names = [incoming.title, *incoming.other_titles.splitlines()]
+    if new_names := [name for name in names if normalising.fold(name) not in known]:
+        item.other_titles = "\n".join([*item.other_titles.splitlines(), *new_names])
+        missing += ["other_titles", "search_text"]
+    if missing:
+        item.save(update_fields=missing)
+    return bool(missing)
+
+
+def _link(
+    model: type[models.Model],
+    column: str,
+    links: csr_array,
+    item_ids: np.ndarray,
+    ids: np.ndarray,
+    progress: Progress,
+) -> int:
+    items, targets = new_links(model, column, links, item_ids, ids)
+    for turn in bulk.turns(len(items)):
+        with transaction.atomic():
+            bulk.insert(model, {"item_id": items[turn], column: targets[turn]}, unique=("item_id", column))
+            changes.catalogue_changed(at_once=False)
+        progress(f"Importing {column.removesuffix('_id')}s", turn.stop, len(items))
+    return len(items)

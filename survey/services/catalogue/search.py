@@ -1,0 +1,91 @@
+"""Searching the catalogue's titles, through an index that each process keeps."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet, Subquery
+from django.db.models.expressions import RawSQL
+
+from recommender.titles import normalising
+from recommender.titles.search import TitleIndex
+from survey.models import Item, SiteState
+from survey.services.engine.cache import Memo
+from survey.services.operations import bulk
+
+LONGEST_QUERY = 500
+
+_by_version: Memo[tuple[np.ndarray, TitleIndex]] = Memo(1)
+_by_content: Memo[TitleIndex] = Memo(1)  # most catalogue changes are to tags, and leave the titles alone
+
+
+@dataclass(frozen=True)
+class Matches:
+    ids: np.ndarray  # ascending
+    relevance: np.ndarray
+
+    @property
+    def subquery(self) -> RawSQL:
+        """The ids for an `__in` filter. They go as one parameter, because SQLite limits their number."""
+        if connection.vendor == "postgresql":
+            return RawSQL("SELECT unnest(%s::bigint[])", [self.ids.tolist()])
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(self.ids.tolist())])
+
+    def best_first(self, ids: np.ndarray, ratings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Some of the matches and their merit, which is from relevance and how many ratings each has."""
+        merit = self.relevance[np.searchsorted(self.ids, ids)] + np.log1p(ratings)
+        order = np.lexsort((ids, -merit))
+        return ids[order], merit[order]
+
+
+class Films(Sequence[Item]):
+    """Films in the order of their ids here. Only the slice asked for is loaded."""
+
+    def __init__(self, ids: np.ndarray) -> None:
+        self.ids = ids
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, place: Any) -> Any:
+        if not isinstance(place, slice):
+            return Item.objects.get(pk=self.ids[place])
+        ids = self.ids[place].tolist()
+        items = Item.objects.in_bulk(ids)
+        return [items[pk] for pk in ids if pk in items]
+
+
+class Ranked(Films):
+    """The matches among `items`, the most relevant first."""
+
+    def __init__(self, items: QuerySet[Item], found: Matches) -> None:
+        rows = items.filter(pk__in=found.subquery).order_by()
+        ids, _merit = found.best_first(*bulk.read_columns(rows, id=np.int64, rating_count=np.int64))
+        super().__init__(ids)
+
+
+def matches(query: str) -> Matches:
+    """Retired films are included."""
+    query = query[:LONGEST_QUERY].replace("\0", " ").strip()
+    if not normalising.fold(query):  # nothing but punctuation, which the index drops
+        (ids,) = bulk.read_columns(Item.objects.filter(title__contains=query).order_by("pk"), id=np.int64)
+        return Matches(ids, np.zeros(len(ids)))
+    ids, index = _by_version.get(_version(), _read_index)
+    films, relevance = index.search(query)
+    return Matches(ids[films], relevance)
+
+
+def _version() -> object:
+    """The newest film is part of it, because a restored database can repeat a count of changes."""
+    changes = Subquery(SiteState.objects.values("catalogue_changes")[:1])
+    return Item.objects.order_by("-pk").values_list("pk", "search_text", changes).first()
+
+
+def _read_index() -> tuple[np.ndarray, TitleIndex]:
+    rows = list(Item.objects.order_by("pk").values_list("pk", "search_text", "year"))
+    texts, years = tuple(row[1] for row in rows), tuple(row[2] or 0 for row in rows)
+    index = _by_content.get((texts, years), lambda: TitleIndex(texts, years))
+    return np.array([row[0] for row in rows], np.int64), index

@@ -1,0 +1,1 @@
+"""From ratings to lists: what is stale, the snapshot, scoring, stored results and the one cache."""

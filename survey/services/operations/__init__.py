@@ -1,0 +1,1 @@
+"""Running a site: jobs, locks, outages, metrics and backups."""

@@ -1,0 +1,1 @@
+"""Accounts, invitations, mail, roles, erasure and personal data."""

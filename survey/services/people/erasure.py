@@ -1,0 +1,128 @@
+"""Removing people from everything that was recorded about them or computed from them."""
+
+import sqlite3
+import time
+from collections.abc import Collection
+from contextlib import closing
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth import SESSION_KEY
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.db.models import Exists, F, Model, OuterRef, QuerySet
+from django.db.models.functions import Greatest
+
+from recommender.progress import Progress
+from survey.models import (
+    Invitation,
+    Job,
+    SiteState,
+    StoredList,
+    StoredModel,
+    StoredPatterns,
+    Tag,
+    TaggedItem,
+    Tagging,
+    User,
+)
+from survey.services.engine import builds, changes
+from survey.services.engine.snapshot import remove_all_but
+from survey.services.operations import bulk, jobs, repeats
+from survey.services.operations.locks import exclusive
+from survey.services.people import revocations
+from survey.services.ratings import own_tags
+
+LOG_TRIES = 300
+
+
+@transaction.atomic
+def erase(users: QuerySet[User]) -> None:
+    """Delete them now. Lists mask them at once, and a job replaces what was computed from them."""
+    _on_sqlite("PRAGMA secure_delete=ON")  # the usual FAST leaves whole freed pages readable
+    list(users.select_for_update(of=["self"]).order_by("pk").values_list("pk"))  # waits for their own writes
+    revocations.accounts_erased(users)
+    ids = {str(pk) for pk in users.values_list("pk", flat=True)}
+    _forget_tags(Tagging.objects.filter(user__in=users, user__source=None))
+    _forget_admin_history(User, ids)
+    theirs = [row.pk for row in Session.objects.iterator() if row.get_decoded().get(SESSION_KEY) in ids]
+    for turn in bulk.turns(len(theirs), bulk.IN_VALUES):
+        Session.objects.filter(pk__in=theirs[turn]).delete()
+    # Not the account's own address, which is whatever they typed and may be someone else's.
+    addresses = Invitation.objects.filter(user__in=users).exclude(email="").values("email")
+    Invitation.objects.filter(user=None, email__in=addresses).delete()
+    users.delete()
+    Job.objects.filter(kind="export_data").delete()  # the stored zip holds their ratings
+    transaction.on_commit(repeats.forget_all, robust=True)  # a remembered admin page may name them
+    changes.catalogue_changed()
+    jobs.start("finish_erasure", None)
+    transaction.on_commit(lambda: _on_sqlite("PRAGMA secure_delete=FAST"), robust=True)
+
+
+def _forget_tags(taggings: QuerySet[Tagging]) -> None:
+    """An editor's verdict on a word does not keep it here once its only author has left."""
+    others = Tagging.objects.filter(tag=OuterRef("pk")).exclude(pk__in=taggings.values("pk"))
+    keywords = TaggedItem.objects.filter(tag=OuterRef("pk"))
+    own_words = Tag.objects.filter(~Exists(others), ~Exists(keywords), pk__in=taggings.values("tag"))
+    _forget_admin_history(Tag, [str(pk) for pk in own_words.values_list("pk", flat=True)])
+    own_words.update(status=Tag.Status.UNREVIEWED)
+    own_tags.forget(taggings)
+
+
+def _forget_admin_history(model: type[Model], ids: Collection[str]) -> None:
+    entries, listed = (
+        LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model)),
+        list(ids),
+    )
+    for turn in bulk.turns(len(listed), bulk.IN_VALUES):
+        entries.filter(object_id__in=listed[turn]).delete()
+
+
+def run_job(job: Job, progress: Progress) -> dict[str, Any]:
+    """Replace the snapshot, and remove every stored result that is older than the new one."""
+    state = SiteState.load()
+    needed = state.catalogue_changes
+    try:
+        builds.with_whole_catalogue(state)  # first waits for any build that began before they left
+    finally:
+        # Should the build fail, the old files still go, and the next reader builds again.
+        with exclusive("snapshot"):
+            state.refresh_from_db()
+            is_clean = state.snapshot_catalogue_changes >= needed
+            remove_all_but(state.snapshot_folder if is_clean else "")
+            _on_sqlite("PRAGMA secure_delete=ON")
+            _drop_results_before(state.snapshot if is_clean else state.snapshot + 1)
+            _on_sqlite("PRAGMA secure_delete=FAST")
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            _empty_sqlite_log()
+    return {}
+
+
+def _empty_sqlite_log() -> None:
+    """It still holds their rows. Emptying it blocks writers while it waits for readers, so it never waits."""
+    with (
+        exclusive("backup"),
+        closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0)) as database,
+    ):
+        for _ in range(LOG_TRIES):
+            is_busy, *_pages = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not is_busy:
+                return
+            time.sleep(0.1)
+
+
+@transaction.atomic
+def _drop_results_before(snapshot: int) -> None:
+    """Results that are still being computed carry an older version or snapshot, and so will be refused."""
+    list(User.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))  # as writers lock
+    User.objects.update(version=F("version") + 1, built_snapshot=Greatest("built_snapshot", snapshot))
+    for results in (StoredModel, StoredPatterns, StoredList):
+        results.objects.filter(snapshot__lt=snapshot).delete()
+    SiteState.change(refresh_seen_at=None)
+
+
+def _on_sqlite(statement: str) -> None:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(statement)

@@ -1,0 +1,31 @@
+"""Bringing one person's ratings from another service: read, preview, review, apply, undo."""
+
+from survey.services.ratings.imports.merges import before_merge
+from survey.services.ratings.imports.preview import (
+    choose,
+    current,
+    discard,
+    doubted,
+    reopen,
+    replace_newer,
+    rows_of,
+)
+from survey.services.ratings.imports.reading import answer, read_file, start
+from survey.services.ratings.imports.writing import apply, forget, undo
+
+__all__ = [
+    "answer",
+    "apply",
+    "before_merge",
+    "choose",
+    "current",
+    "discard",
+    "doubted",
+    "forget",
+    "read_file",
+    "reopen",
+    "replace_newer",
+    "rows_of",
+    "start",
+    "undo",
+]

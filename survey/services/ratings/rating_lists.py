@@ -1,0 +1,116 @@
+"""Many ratings given at once: stored together, or scored without being stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from recommender import registry
+from recommender.dataset import positions
+from recommender.errors import InputError
+from recommender.profiles import rating_matrix
+from recommender.steering import Filter
+from survey.models import Item, Rating, SiteState, User
+from survey.models.ratings import unix_now
+from survey.services.catalogue.listing import film_ids
+from survey.services.engine import builds, changes, scoring
+from survey.services.engine.recommendations import Recommendation, Recommendations
+from survey.services.operations import bulk
+from survey.services.ratings import watchlist
+from survey.services.ratings.locking import hold
+
+MOST_RATINGS = 20_000
+NOBODY = 0  # no account has this id
+
+
+class BadEntries(InputError):
+    def __init__(self, by_index: dict[int, dict[str, str]]) -> None:
+        super().__init__(_("Some of the ratings are wrong."))
+        self.by_index = by_index
+
+
+@dataclass(frozen=True)
+class RatingList:
+    """Parallel arrays, by ascending film id."""
+
+    item_ids: np.ndarray
+    stars: np.ndarray
+    times: np.ndarray
+
+
+def resolve(entries: Sequence[Mapping[str, Any]]) -> RatingList:
+    """Each entry has `stars`, an `item` or an `imdb_id` (as a number), and perhaps a `timestamp`."""
+    films = Item.objects.all()
+    if len(entries) <= bulk.IN_VALUES:
+        ids, numbers = ([entry[key] for entry in entries if key in entry] for key in ("item", "imdb_id"))
+        films = films.filter(Q(pk__in=ids) | Q(imdb_number__in=numbers))
+    rows = list(films.values_list("pk", "imdb_number"))
+    known: dict[str, dict[Any, int]] = {
+        "item": {pk: pk for pk, _number in rows},
+        "imdb_id": {number: pk for pk, number in rows},
+    }
+    index_of: dict[int, int] = {}
+    wrong = {}
+    for index, entry in enumerate(entries):
+        key = "item" if "item" in entry else "imdb_id"
+        if (pk := known[key].get(entry[key])) is None:
+            wrong[index] = {key: _("There is no such film.")}
+        elif (first := index_of.setdefault(pk, index)) != index:
+            wrong[index] = {key: _("Entry %(index)d rates the same film.") % {"index": first}}
+    if wrong:
+        raise BadEntries(wrong)
+    item_ids, now = sorted(index_of), unix_now()
+    ordered = [entries[index_of[pk]] for pk in item_ids]
+    return RatingList(
+        np.array(item_ids, np.int64),
+        np.array([entry["stars"] for entry in ordered], np.float64),
+        np.array([entry.get("timestamp", now) for entry in ordered], np.int64),
+    )
+
+
+@transaction.atomic
+def store(user: User, given: RatingList) -> None:
+    """They replace earlier ratings of the same films."""
+    if not len(given.item_ids):
+        return
+    hold(user)
+    watchlist.keep_rewatches(user, np.intersect1d(given.item_ids, film_ids(user.watchlist.all())).tolist())
+    columns = {
+        "user_id": np.full(len(given.item_ids), user.pk, np.int64),
+        "item_id": given.item_ids,
+        "stars": given.stars,
+        "timestamp": given.times,
+    }
+    bulk.insert(Rating, columns, unique=["user_id", "item_id"], update=["stars", "timestamp"])
+    changes.rater_changed(user)
+
+
+class GuestRecommendations(Recommendations):
+    """The list that a newcomer with just these ratings would get. Nothing of it is kept, even in memory."""
+
+    def __init__(self, given: RatingList, algorithm: str = "", only: Filter | None = None) -> None:
+        self.given, self.only, self.state = given, only or None, SiteState.load()
+        self.algorithm = algorithm or self.state.default_algorithm
+        self.model_type = registry.find(self.algorithm)
+        self.snapshot = self.scene.snapshot
+        self.entries = self.scene.lists(self.algorithm, self.only)[0]
+
+    def __getitem__(self, window: slice) -> list[Recommendation]:
+        return self._explain(*window.indices(len(self))[:2])
+
+    @cached_property
+    def scene(self) -> scoring.Scene:
+        given = self.given
+        if (positions(builds.current(self.state).data.catalogue.ids, given.item_ids) < 0).any():
+            builds.with_whole_catalogue(self.state)  # no list may ignore a rating
+        empty = scoring.scene(self.state, [NOBODY])
+        films = positions(empty.snapshot.data.catalogue.ids, given.item_ids)
+        known = films >= 0
+        rows, shape = np.zeros(known.sum(), np.int32), empty.profiles.ratings.shape
+        ratings, times = rating_matrix(rows, films[known], given.stars[known], given.times[known], shape)
+        return replace(empty, profiles=replace(empty.profiles, ratings=ratings, times=times))

@@ -1,0 +1,132 @@
+"""Storing what people ask of their lists, and reading it back in a snapshot's positions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from recommender.dataset import Catalogue, fold_tag, positions
+from recommender.errors import InputError
+from recommender.steering import ADVENTURE_SPREADS, Lean, Wishes
+from survey.models import Dismissal, Genre, Item, SteeredTag, Steering, Tag, User
+from survey.models.catalogue.films import TAG_LENGTH
+from survey.models.catalogue.spellings import genre_respellings, tag_respellings
+from survey.services.catalogue.listing import Listing
+from survey.services.engine import changes
+from survey.services.ratings.locking import hold_film
+
+MOST_TAGS, MOST_DISMISSALS = 200, 10_000
+
+
+def steered_tags(user: User) -> QuerySet[SteeredTag]:
+    """Those in force. While an editor hides a tag, Never goes on working, and More and Less rest."""
+    hidden = Tag.objects.filter(status=Tag.Status.HIDDEN).exclude(name__in=Genre.objects.values("tag"))
+    in_force = Q(lean=Lean.NEVER) | ~Q(tag__in=hidden.values("name"))
+    return SteeredTag.objects.filter(in_force, steering=user.pk).order_by("tag")
+
+
+def dismissals(user: User) -> QuerySet[Dismissal]:
+    return Dismissal.objects.filter(steering=user.pk).select_related("item").order_by("-pk")
+
+
+def adventure(user: User) -> int:
+    return Steering.objects.filter(user=user).values_list("adventure", flat=True).first() or 0
+
+
+def steer_tag(user: User, text: str, lean: str) -> SteeredTag:
+    if lean not in list(Lean):
+        raise InputError(_("Choose more, less or never."))
+    tag = _present_name(user, text)
+    if not (steered_tags(user).filter(tag=tag).exists() or _is_on_a_film(tag)):
+        raise InputError(_("No film has the tag “%(tag)s”.") % {"tag": tag})
+    with _changing(user) as steering:
+        if steering.tags.exclude(tag=tag).count() >= MOST_TAGS:
+            raise InputError(_("You can steer %(most)d tags. Remove one first.") % {"most": MOST_TAGS})
+        return steering.tags.update_or_create(tag=tag, defaults={"lean": lean})[0]
+
+
+def release_tag(user: User, text: str) -> None:
+    _remove(user, SteeredTag.objects.filter(steering=user.pk, tag=_present_name(user, text)))
+
+
+def dismiss(user: User, item: Item) -> Dismissal:
+    with _changing(user) as steering:
+        item = hold_film(user, item)
+        if steering.dismissals.exclude(item=item).count() >= MOST_DISMISSALS:
+            raise InputError(
+                _("You can set aside %(most)d films. Bring one back first.") % {"most": MOST_DISMISSALS}
+            )
+        return steering.dismissals.get_or_create(item=item)[0]
+
+
+def restore(user: User, item: Item) -> None:
+    _remove(user, dismissals(user).filter(item=item))
+
+
+def set_adventure(user: User, stop: int) -> None:
+    if stop not in ADVENTURE_SPREADS:
+        raise InputError(_("Adventure runs from -2 to 2, in whole steps."))
+    with _changing(user) as steering:
+        steering.adventure = stop
+        steering.save()
+
+
+def read_wishes(catalogue: Catalogue, user_ids: Sequence[int]) -> dict[int, Wishes]:
+    """By user id, for those who have steered. Tags and films that the catalogue lacks are left out."""
+    stops = dict(Steering.objects.filter(user__in=user_ids).values_list("user", "adventure"))
+    if not stops:
+        return {}
+    tags: dict[int, dict[int, Lean]] = defaultdict(dict)
+    ruled_out: dict[int, list[int]] = defaultdict(list)
+    for user, tag, lean in SteeredTag.objects.filter(steering__in=stops).values_list(
+        "steering", "tag", "lean"
+    ):
+        if lean == Lean.NEVER:
+            # From the database: `catalogue` lacks a tag that is hidden, or was renamed a moment ago.
+            ruled_out[user] += Listing().with_tag(tag, even_if_hidden=True).tolist()
+        elif tag in catalogue.tag_positions:
+            tags[user][catalogue.tag_positions[tag]] = Lean(lean)
+    for user, item in Dismissal.objects.filter(steering__in=stops).values_list("steering", "item"):
+        ruled_out[user].append(item)
+    films = {user: positions(catalogue.ids, ruled_out[user]) for user in stops}
+    return {
+        user: Wishes(tags[user], films[user][films[user] >= 0].tolist(), stop) for user, stop in stops.items()
+    }
+
+
+@contextmanager
+def _changing(user: User) -> Iterator[Steering]:
+    with transaction.atomic():
+        changes.rater_changed(user)  # first: it locks the person's row, so two requests cannot pass a limit
+        yield Steering.objects.get_or_create(user=user)[0]
+
+
+def _remove(user: User, rows: QuerySet[SteeredTag] | QuerySet[Dismissal]) -> None:
+    if rows.exists():
+        with _changing(user):
+            rows.delete()
+
+
+def _checked(text: str) -> str:
+    tag = fold_tag(text.replace("\0", " "))
+    if not tag:
+        raise InputError(_("Type a tag first."))
+    if len(tag) > TAG_LENGTH:
+        raise InputError(_("A tag can have %(most)d characters at most.") % {"most": TAG_LENGTH})
+    return tag
+
+
+def _present_name(user: User, text: str) -> str:
+    """An old name, as a stale page may send, stands for the tag or genre that it became."""
+    tag = _checked(text)
+    if steered_tags(user).filter(tag=tag).exists() or _is_on_a_film(tag):
+        return tag
+    return (tag_respellings() | genre_respellings()).get(tag, tag)
+
+
+def _is_on_a_film(tag: str) -> bool:
+    """Publicly, so that the answer gives away nobody's private tag."""
+    return Genre.objects.filter(tag=tag).exists() or len(Listing().with_tag(tag)) > 0

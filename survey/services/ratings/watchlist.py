@@ -1,0 +1,51 @@
+"""Films that people mean to watch. The list says nothing about taste, so no model reads it."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from recommender.errors import InputError
+from survey.models import Item, User, Watchlist
+from survey.services.operations import bulk
+from survey.services.ratings.locking import hold_film
+
+MOST_FILMS = 10_000
+
+
+def entries(user: User) -> QuerySet[Watchlist]:
+    """The latest first. A first rating only hides an entry, so clearing a mistaken one brings it back."""
+    watched = user.ratings.filter(item=OuterRef("item"), timestamp__gte=OuterRef("timestamp"))
+    return user.watchlist.filter(Q(again=True) | ~Exists(watched)).order_by("-timestamp", "-pk")
+
+
+def saved_ids(user: User, item_ids: Iterable[int]) -> set[int]:
+    """Which of these films are on the list, in one query."""
+    return set(entries(user).filter(item__in=list(item_ids)).values_list("item", flat=True))
+
+
+@transaction.atomic
+def add(user: User, item: Item) -> Watchlist:
+    """A film that they have rated can be added too, to see it again."""
+    item = hold_film(user, item)
+    if existing := entries(user).filter(item=item).first():
+        return existing
+    if entries(user).count() >= MOST_FILMS:
+        raise InputError(_("Your watchlist holds %(most)d films. Remove one first.") % {"most": MOST_FILMS})
+    user.watchlist.filter(item=item).delete()
+    return user.watchlist.create(item=item, again=user.ratings.filter(item=item).exists())
+
+
+@transaction.atomic
+def remove(user: User, item: Item) -> None:
+    item = hold_film(user, item)
+    user.watchlist.filter(item=item).delete()
+
+
+def keep_rewatches(user: User, item_ids: Iterable[int]) -> None:
+    """Call it before replacing ratings. An import or a merge can bring a listed film an earlier rating."""
+    earlier = user.ratings.filter(item=OuterRef("item"), timestamp__lt=OuterRef("timestamp"))
+    ids = list(item_ids)
+    for turn in bulk.turns(len(ids), bulk.IN_VALUES):
+        user.watchlist.filter(Exists(earlier), item__in=ids[turn], again=False).update(again=True)

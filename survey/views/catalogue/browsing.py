@@ -1,0 +1,98 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from recommender.dataset import fold_tag
+from recommender.errors import InputError
+from survey.models import Genre, Item, User
+from survey.services.catalogue import browse
+from survey.services.ratings import saving, watchlist
+from survey.views.base import RaterRequest, choice, page_of, way_back
+
+
+@never_cache
+def survey(request: RaterRequest) -> HttpResponse:
+    genres = {genre.tag: genre for genre in Genre.objects.all()}
+    decades = browse.decades()
+    named = (fold_tag(name.replace("\0", " ")) for name in request.GET.getlist("tag"))
+    wanted: dict[str, Any] = {
+        "query": typed_query(request),
+        "genre": genres.get(request.GET.get("genre", "")),
+        "tags": list(dict.fromkeys(filter(None, named)))[: browse.MOST_TAGS],
+        "decade": int(choice(request, "decade", [str(decade) for decade in browse.DECADES], "0")),
+        "unrated": request.GET.get("unrated") == "1",
+        "order": choice(request, "order", browse.ORDERS),
+    }
+    page = page_of(request, browse.find(request.user, **wanted))
+    context = {
+        **wanted,
+        **cards(request.user, page),
+        "page": page,
+        "genres": genres.values(),
+        "decades": sorted({*decades, wanted["decade"]} - {0}, reverse=True),
+        "filters": _filters(request, wanted),
+        "most_tags": browse.MOST_TAGS,
+        "has_films": bool(page) or browse.films().exists(),
+    }
+    return render(request, "catalogue/films.html", context)
+
+
+def typed_query(request: RaterRequest) -> str:
+    return request.GET.get("q", "").replace("\0", " ").strip()
+
+
+def cards(user: User, items: Iterable[Item]) -> dict[str, Any]:
+    """What parts/film_grid.html needs."""
+    by_id = {item.pk: item for item in items}
+    stars = saving.stars_by_item(user, list(by_id))
+    return {
+        "films": [(item, stars.get(pk)) for pk, item in by_id.items()],
+        "saved": watchlist.saved_ids(user, by_id),
+    }
+
+
+def _filters(request: RaterRequest, wanted: dict[str, Any]) -> list[tuple[str, str]]:
+    """The name of each filter in force, and the address without it."""
+
+    def without(name: str, keeping: Iterable[str] = ()) -> str:
+        query = request.GET.copy()
+        query.setlist(name, list(keeping))
+        query.setlist("page", [])
+        return f"{request.path}?{query.urlencode()}"
+
+    names = {
+        "genre": wanted["genre"] and wanted["genre"].name,
+        "decade": wanted["decade"] and _("%(decade)ds") % wanted,
+        "unrated": wanted["unrated"] and _("Not rated yet"),
+    }
+    tags = wanted["tags"]
+    return [(label, without(name)) for name, label in names.items() if label] + [
+        (tag, without("tag", (other for other in tags if other != tag))) for tag in tags
+    ]
+
+
+def rate(request: RaterRequest, item_id: int) -> HttpResponse:
+    """The stars without JavaScript. No stars means clear the rating."""
+    item = get_object_or_404(Item.objects.known_as(item_id))
+    if request.method == "POST":  # a GET arrives after logging in again
+        try:
+            _save(request, item, request.POST["stars"])
+        except (InputError, KeyError, ValueError):
+            messages.error(request, _("Not saved: stars run from 0.5 to 5, in halves."))
+    back = way_back(request, "survey")
+    return HttpResponseRedirect(f"{back}#film-{item.pk}")
+
+
+def _save(request: RaterRequest, item: Item, stars: str) -> None:
+    if stars:
+        rating = saving.rate(request.user, item, float(stars))
+        news = _("You gave %(film)s %(stars)g★.") % {"film": item, "stars": rating.stars}
+    else:
+        saving.clear(request.user, item)
+        news = _("You cleared your rating of %(film)s.") % {"film": item}
+    messages.success(request, news)

@@ -1,0 +1,65 @@
+"""The reader's own films: those rated, and those to watch."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from recommender.errors import InputError
+from survey.models import Item
+from survey.services.catalogue import browse
+from survey.services.ratings import watchlist
+from survey.views.base import RaterRequest, choice, page_of, way_back
+from survey.views.catalogue.browsing import cards, typed_query
+
+FIRST_DESCENDING = ("date", "stars", "year")
+
+
+@never_cache
+def my_ratings(request: RaterRequest) -> HttpResponse:
+    context = _shelf(request, request.user.ratings.all(), _("Date"), _("Stars"))
+    context["has_ratings"] = bool(context["page"]) or request.user.ratings.exists()
+    return render(request, "ratings/my_ratings.html", context)
+
+
+@never_cache
+def my_watchlist(request: RaterRequest) -> HttpResponse:
+    entries = watchlist.entries(request.user)
+    context = _shelf(request, entries, _("Added"))
+    context |= cards(request.user, (entry.item for entry in context["page"]))
+    context["has_entries"] = bool(context["page"]) or entries.exists()
+    return render(request, "ratings/watchlist.html", context)
+
+
+def _shelf(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = "") -> dict[str, Any]:
+    """A searched and sorted page of them. `date` and `stars` are the names of those orders."""
+    labels = {"date": date, "stars": stars, "title": _("Title"), "year": _("Year")}
+    labels = {name: label for name, label in labels.items() if label}
+    order = choice(request, "order", [*labels, *(f"-{name}" for name in labels)], "-date")
+    query = typed_query(request)
+    sorts = []
+    for name, label in labels.items():
+        is_current = order.lstrip("-") == name
+        descending = order == name if is_current else name in FIRST_DESCENDING
+        sorts.append((label, f"-{name}" if descending else name, is_current))
+    page = page_of(request, browse.sorted_shelf(rows, query, order))
+    return {"page": page, "query": query, "order": order, "sorts": sorts}
+
+
+def watch(request: RaterRequest, item_id: int) -> HttpResponse:
+    """The watchlist button without JavaScript."""
+    item = get_object_or_404(Item.objects.known_as(item_id))
+    if request.POST.get("saved"):
+        try:
+            watchlist.add(request.user, item)
+            messages.success(request, _("%(film)s is on your watchlist.") % {"film": item})
+        except InputError as refusal:
+            messages.error(request, str(refusal))
+    elif "saved" in request.POST:  # a GET arrives after logging in again
+        watchlist.remove(request.user, item)
+        messages.success(request, _("%(film)s is off your watchlist.") % {"film": item})
+    return HttpResponseRedirect(f"{way_back(request, 'watchlist')}#film-{item.pk}")

@@ -1,0 +1,101 @@
+"""The first minutes: where the site opens, and one film at a time."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from recommender.errors import InputError
+from survey.models import Item, User
+from survey.services import start
+from survey.services.catalogue import browse
+from survey.services.engine.recommendations import Recommendations
+from survey.services.ratings import saving
+from survey.templatetags.stars import WORDS
+from survey.views.base import RaterRequest
+from survey.views.studies.steps import outside_studies
+
+DECK = 12  # films in hand, so that quick answers never wait for the server
+PREVIEW = 5
+MOST_GENRES, MOST_TAGS = 3, 8
+UNSEEN = "unseen"
+
+
+class FilmField(forms.IntegerField):
+    """Its value is the film of that id, or the one that it was merged into."""
+
+    def clean(self, value: object) -> Item:
+        if film := Item.objects.known_as(super().clean(value)).first():
+            return film
+        raise forms.ValidationError(_("That film has been removed."))
+
+
+class AnswerForm(forms.Form):
+    item = FilmField()
+    answer = forms.ChoiceField(choices=[(answer, answer) for answer in (*WORDS, UNSEEN)])
+
+
+class UndoForm(forms.Form):
+    last = FilmField()
+    last_stars = forms.FloatField(required=False)  # 0 for "haven't seen it"
+
+
+@outside_studies
+def home(request: RaterRequest) -> HttpResponse:
+    return redirect("recommendations" if start.progress(request.user).done else "start")
+
+
+@never_cache
+@outside_studies
+def questions(request: RaterRequest) -> HttpResponse:
+    if request.method == "POST":
+        return _answer(request)
+    user, progress = request.user, start.progress(request.user)
+    deck = start.next_films(user, DECK)
+    ranked = Recommendations(user)
+    context = {
+        "deck": [_card(item, ranked) for item in deck],
+        "progress": progress,
+        "steps": range(1, progress.goal + 1),
+        "preview": ranked[:PREVIEW],
+        "words": WORDS.items(),
+        "has_films": bool(deck) or browse.films().exists(),
+    }
+    if (undo := UndoForm(request.GET)).is_valid():
+        context |= _last_answer(user, undo.cleaned_data["last"])
+    return render(request, "ratings/start.html", context)
+
+
+def _card(item: Item, ranked: Recommendations) -> tuple[Item, list[str], list[str]]:
+    """A film, with the genres and other tags that help to recall it."""
+    genres = ranked.genres_of(item)
+    return item, genres[:MOST_GENRES], [tag for tag in ranked.tags_on(item) if tag not in genres][:MOST_TAGS]
+
+
+def _answer(request: RaterRequest) -> HttpResponse:
+    """The page without JavaScript. With it, answers go to the API."""
+    try:
+        if (undo := UndoForm(request.POST)).is_valid():
+            item = undo.cleaned_data["last"]
+            start.take_back(request.user, item, undo.cleaned_data["last_stars"])
+            messages.success(request, _("Your answer about %(film)s is taken back.") % {"film": item})
+        elif (form := AnswerForm(request.POST)).is_valid():
+            item, answer = form.cleaned_data["item"], form.cleaned_data["answer"]
+            if answer == UNSEEN:
+                start.skip(request.user, item)
+            else:
+                saving.rate(request.user, item, float(answer))
+            return redirect(f"{reverse('start')}?last={item.pk}")
+        else:
+            raise InputError(_("Not saved: that film has been removed, or the answer is not one on offer."))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("start")
+
+
+def _last_answer(user: User, item: Item) -> dict[str, object]:
+    stars = saving.stars_by_item(user, [item.pk]).get(item.pk)
+    return {"last": item, "last_stars": stars} if stars or user.unseen.filter(item=item).exists() else {}

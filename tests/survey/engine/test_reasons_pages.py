@@ -1,0 +1,77 @@
+import re
+
+import numpy as np
+import pytest
+
+from recommender import registry
+from recommender.algorithm import Part, Source
+from recommender.dataset import Dataset
+from survey.services.engine.reasons import Narrator, Reason
+from survey.templatetags.parts import because, reason_chips, reason_rows
+
+
+def reasons_for(*values):
+    """Films 1 to 4 were given 5, 4, 4 and 1 stars, and count for these values."""
+    stars = {1: 5, 2: 4, 3: 4, 4: 1}
+    data = Dataset.from_records({film: ["a"] for film in stars}, {1: stars})
+    parts = [Part(Source.RATED_ITEM, value, item=film) for film, value in enumerate(values)]
+    return Narrator(data, data.profile(stars)).reasons(parts, sum(values))
+
+
+@pytest.mark.parametrize(
+    ("values", "line"),
+    [
+        ((1, 3, 2, 9), "Because you liked <b>2</b> and <b>3</b>"),
+        ((-5, 1, 0, 9), "Because you liked <b>2</b>"),
+        ((-5, 0, 0, 1), "Top reason: You gave 4 only 1★, but even that points to this film"),
+        ((-5, 0, 0, -1), ""),
+    ],
+)
+def test_only_liked_films_that_count_in_favour_are_a_because(values, line):
+    assert because(reasons_for(*values)) == line
+
+
+def test_a_loved_film_that_counts_against_says_so():
+    assert [reason.text for reason in reasons_for(-2, 1)] == [
+        "You gave 2 4★",
+        "You gave 1 5★, which points more to other films than to this one",
+    ]
+
+
+def test_bars_diverge_in_proportion():
+    assert re.findall(r"M0 0h(-?\d+)", reason_rows(reasons_for(-2, 1))) == ["25", "-50"]
+
+
+def test_titles_and_tags_stay_text():
+    reasons = [Reason("tag", 1, "", tag="<a&b>"), Reason("rated_item", 1, "", liked="<i>{x}")]
+    assert because(reasons) == "Because you liked <b>&lt;i&gt;{x}</b>"
+    assert reason_chips(reasons).endswith('?name=%3Ca%26b%3E">&lt;a&amp;b&gt;</a>')
+
+
+def enriched_reasons(films, others, stars, film):
+    data = Dataset.from_records(films, others)
+    model, profile = registry.create("enriched").fit(data), data.profile(stars)
+    (parts,) = model.explain(profile, np.array([film - 1]))
+    return Narrator(data, profile).reasons(parts, model.score(profile)[0, film - 1])
+
+
+def test_a_tag_that_similar_raters_like_is_theirs_even_if_it_is_on_my_lower_rated_films():
+    films = {1: ["space"], 2: ["romance"], 3: ["space", "romance"], 4: ["space", "romance"], 5: ["romance"]}
+    reason = enriched_reasons(films, {1: {3: 5, 4: 5}}, {1: 5, 2: 1}, 5)[0]
+    assert (reason.source, reason.text) == ("learned_tag", "“romance” comes from raters like you")
+    assert reason.value > 0 and "learned" in reason_chips([reason])
+
+
+def test_a_tag_of_only_my_lower_rated_films_gets_no_green_chip_when_it_counts_in_favour():
+    films = {1: ["space"], 2: ["romance", *"abcdefgh"], 3: ["romance"], 4: [*"abcdefgh"]}
+    reason = enriched_reasons(films, {}, {1: 5, 2: 4, 4: 4}, 3)[0]
+    assert reason.value > 0 and reason_chips([reason]) == ""
+    assert reason.text == "“romance” is on 1 of your lower-rated films, yet counts for this one"
+
+
+@pytest.mark.parametrize(("value", "ending"), [(1, "lower, yet counts for this one"), (-1, "lower")])
+def test_a_tag_of_mostly_lower_rated_films_says_when_it_counts_in_favour(value, ending):
+    stars = {1: 5, 2: 4, 3: 4}
+    data = Dataset.from_records({film: ["a"] for film in stars}, {1: stars})
+    (reason,) = Narrator(data, data.profile(stars)).reasons([Part(Source.OWN_TAG, value, tag=0)], value)
+    assert reason.text == f"“a” is on 1 of your higher-rated films and 2 of your {ending}"
