@@ -11,8 +11,9 @@ from django.db.models import Count, F
 from django.test import Client
 from django.urls import reverse
 
-from survey.models import Genre, Item, Rating, SiteState, TaggedItem, User
-from survey.services.engine import builds, changes, refresh
+from survey.models import Genre, Item, Rating, TaggedItem, User
+from survey.services.engine import builds, changes, results
+from survey.services.engine.site import Site
 from survey.services.people import accounts
 from survey.services.ratings import watchlist
 
@@ -42,7 +43,7 @@ class Cases:
 
     def __init__(self) -> None:
         self._random = np.random.default_rng(0)
-        builds.current(SiteState.load())  # which counts each film's ratings
+        Site.current()  # which counts each film's ratings
         popular = Item.objects.order_by("-rating_count", "pk").values_list("pk", flat=True)[:POPULAR_FILMS]
         self._films = self._random.permutation(list(popular)).tolist()
         self._raters = [self._rater(count) for count in (ORDINARY_RATINGS, HEAVY_RATINGS)]
@@ -52,7 +53,7 @@ class Cases:
         self._strangers = list(map(_session, strangers))
         # Only those who will be asked for need lists. The rest are marked done, so that workers stay idle.
         snapshot = builds.rebuild()
-        refresh.refresh(list(User.objects.filter(is_active=True).values_list("pk", flat=True)))
+        results.refresh(list(User.objects.filter(is_active=True).values_list("pk", flat=True)))
         User.objects.update(built_snapshot=snapshot.number, built_version=F("version"))
 
     def floor(self, write: bool) -> Case:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -78,6 +79,11 @@ class Profiles:
     def known(self) -> csr_array:
         """People × items: 1 for what the person rated or tagged, which is never recommended to them."""
         return binary(self.ratings + self.tagged if len(self.taggings) else self.ratings)
+
+    @cached_property
+    def workings(self) -> dict[Any, Any]:
+        """Where a model may keep, under itself, what it has worked out about these people."""
+        return {}
 
     def take(self, rows: np.ndarray) -> "Profiles":
         """The given distinct rows, in that order."""

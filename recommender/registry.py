@@ -44,7 +44,9 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
 }
 if find_spec("implicit"):
     ALGORITHMS[Als.name] = Als
-ALGORITHMS |= {plugin.load().name: plugin.load() for plugin in entry_points(group="tagrec.algorithms")}
+_PLUGINS = entry_points(group="tagrec.algorithms")
+ALGORITHMS |= {plugin.load().name: plugin.load() for plugin in _PLUGINS}
+PLUGIN_VERSIONS = {plugin.dist.name: plugin.dist.version for plugin in _PLUGINS if plugin.dist}
 
 
 def find(name: str) -> type[Algorithm]:

@@ -15,4 +15,4 @@ class SurveyConfig(AppConfig):
         pre_migrate.connect(derived.drop_views, sender=self)
         post_migrate.connect(derived.create_views, sender=self)
         post_migrate.connect(roles.create_editors_group, sender=self)
-        import_module("survey.tasks")  # it listens for changes
+        import_module("survey.tasks")  # so that services can send them by name

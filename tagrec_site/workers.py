@@ -15,6 +15,7 @@ from celery.exceptions import SecurityWarning
 from threadpoolctl import threadpool_limits
 
 from survey import tasks
+from survey.services.operations import queue
 from tagrec_site.celery import app
 from tagrec_site.supervisor import Job
 
@@ -47,7 +48,7 @@ def _work_in_bulk(queue: str) -> None:
 def _schedule_sweeps() -> None:
     # The whole schedule is this one task, so Celery's beat would add only a process to lose.
     while True:
-        tasks.send(tasks.sweep)
+        queue.send("sweep")
         time.sleep(tasks.SWEEP_SECONDS)
 
 

@@ -10,12 +10,19 @@ from recommender.dataset import Dataset
 from recommender.readers import read_dataset
 from survey.models import Item, User
 from survey.services.catalogue.data_sets import import_dataset
+from survey.services.engine import cache
 from survey.services.people.accounts import issue_token
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def empty_cache():
+    """Every test's database counts its changes from zero."""
+    cache.clear()
 
 
 @pytest.fixture(scope="session")

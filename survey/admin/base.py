@@ -3,17 +3,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
-from survey.services.engine import changes
 
-
-class ReachesTheModels(admin.ModelAdmin):
-    """Every save and deletion marks the recommendations stale, in the same transaction."""
+class SiteDataAdmin(admin.ModelAdmin):
+    """For rows that the models learn from. A subclass saves and deletes them through a service."""
 
     show_full_result_count = False
     list_per_page = 50  # drawing the rows is most of a list's time
@@ -39,20 +36,8 @@ class ReachesTheModels(admin.ModelAdmin):
         context |= self.admin_site.each_context(request) | {"opts": self.opts, "title": title}
         return TemplateResponse(request, f"admin/survey/{self.opts.model_name}/{name}.html", context)
 
-    def mark_stale(self, rows: QuerySet[Any]) -> None:
-        changes.catalogue_changed()
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        self.mark_stale(self.model._default_manager.filter(pk=obj.pk))
-
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         self.delete_queryset(request, self.model._default_manager.filter(pk=obj.pk))
-
-    @transaction.atomic
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        self.mark_stale(queryset)
-        queryset.delete()
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         counts = {self.opts.verbose_name_plural: len(objs)}

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from survey.admin.base import ReachesTheModels
+from survey.admin.base import SiteDataAdmin
 from survey.models import Item, Rating
 from survey.services.catalogue import search
-from survey.services.engine import changes
 from survey.services.people import accounts
+from survey.services.ratings import saving
 from survey.templatetags.dates import keep_day
 
 FILMS_SEARCHED = 10  # a word such as "the" would otherwise match half of all ratings
@@ -36,7 +36,7 @@ class NewestFirst(ChangeList):
 
 
 @admin.register(Rating)
-class RatingAdmin(ReachesTheModels):
+class RatingAdmin(SiteDataAdmin):
     list_display = ["item", "user", "stars", "when"]
     autocomplete_fields = ["user", "item"]
     search_fields = ["user__username"]
@@ -62,5 +62,8 @@ class RatingAdmin(ReachesTheModels):
         films = search.Ranked(Item.objects.all(), search.matches(search_term))[:FILMS_SEARCHED]
         return queryset.filter(item__in=films), False
 
-    def mark_stale(self, rows: QuerySet[Rating]) -> None:
-        changes.raters_changed(list(rows.order_by().values_list("user", flat=True).distinct()))
+    def save_model(self, request: HttpRequest, obj: Rating, form: Any, change: bool) -> None:
+        saving.correct(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> None:
+        saving.delete(queryset)

@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.api.base import Endpoint
+from survey.services.engine.site import Site
 from survey.services.taste import overview, tag_meanings, user_models
 
 
@@ -22,6 +23,7 @@ class ModelDetail(Endpoint):
     @extend_schema(parameters=[ModelQuery], responses={200: resolve_type_hint(WholeModel)})
     def get(self, request: Request) -> Response:
         """Your taste in words and tags, your patterns, what similar raters added, and your own tags."""
-        patterns = user_models.describe(self.rater, **self.query(ModelQuery))
-        drawn, tagged = overview.describe(self.rater), tag_meanings.describe(self.rater)
+        asked, site = self.query(ModelQuery), Site.current(self.rater.pk)
+        patterns = user_models.describe(site, self.rater, **asked)
+        drawn, tagged = overview.describe(site, self.rater), tag_meanings.describe(site, self.rater)
         return Response({"summary": overview.summary(drawn), **drawn, **patterns, **tagged})

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from survey.api import schema, taste
 from survey.api.catalogue import facts, items
-from survey.api.engine import recommendations
+from survey.api.engine import algorithms, recommendations
 from survey.api.people import account
 from survey.api.ratings import imports, own_tags, stars, start, steering, watchlist
 
@@ -19,7 +19,7 @@ urlpatterns = [
     path("tags/", own_tags.TagList.as_view(), name="tags"),
     path("tags/facts/", facts.TagFacts.as_view(), name="tag-facts"),
     path("genres/", facts.GenreList.as_view(), name="genres"),
-    path("algorithms/", facts.AlgorithmList.as_view(), name="algorithms"),
+    path("algorithms/", algorithms.AlgorithmList.as_view(), name="algorithms"),
     path("taggings/", own_tags.TaggingList.as_view(), name="taggings"),
     path("taggings/<int:pk>/", own_tags.TaggingDetail.as_view(), name="tagging"),
     path("recommendations/", recommendations.RecommendationList.as_view(), name="recommendations"),

@@ -2,8 +2,7 @@ from survey.models.catalogue.data_terms import DataTerms
 from survey.models.catalogue.films import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
 from survey.models.catalogue.posters import Poster
 from survey.models.catalogue.spellings import GenreAlias, TagAlias
-from survey.models.engine.results import StoredList, StoredModel, StoredPatterns
-from survey.models.engine.state import SiteState
+from survey.models.engine import results, state  # noqa: F401 (only the engine may use them)
 from survey.models.jobs import Job
 from survey.models.people.attempts import Attempt
 from survey.models.people.invitations import Invitation
@@ -38,12 +37,8 @@ __all__ = [
     "Rating",
     "RatingImport",
     "Revocation",
-    "SiteState",
     "SteeredTag",
     "Steering",
-    "StoredList",
-    "StoredModel",
-    "StoredPatterns",
     "Study",
     "StudyFilm",
     "Tag",

@@ -10,16 +10,14 @@ from django.utils.translation import gettext as _
 from recommender.dataset import positions
 from recommender.errors import InputError
 from recommender.questions import Interviewer
-from survey.models import Item, SiteState, Unseen, User
-from survey.services.engine import scoring
-from survey.services.engine.cache import Memo
+from survey.models import Item, Unseen, User
+from survey.services.engine.cache import cached
+from survey.services.engine.site import Site
 from survey.services.ratings import saving, steering
 from survey.services.ratings.locking import hold_film
 
 GOAL = 10
 MOST_FILMS = 50
-
-_interviewers: Memo[Interviewer] = Memo(1)
 
 
 @dataclass(frozen=True)
@@ -37,15 +35,14 @@ def next_films(user: User, count: int = 1) -> list[Item]:
     """The best questions given every answer so far, the best first. Fewer when the catalogue runs out."""
     if not 1 <= count <= MOST_FILMS:
         raise InputError(_("Ask for 1 to %(most)d films at a time.") % {"most": MOST_FILMS})
-    scene = scoring.own_scene(SiteState.load(), user)
-    data = scene.snapshot.data
-    interviewer = _interviewers.get(scene.snapshot.folder, lambda: Interviewer(data))
+    site = Site.current(user.pk)
+    scorer, data, interviewer = site.scorer(user), site.data, _interviewer(site)
     unseen = positions(data.catalogue.ids, np.fromiter(user.unseen.values_list("item", flat=True), np.int64))
-    allowed = scene.available.copy()
-    allowed[scene.uncounted.items] = False
-    if wishes := scene.wishes.get(0):
+    allowed = scorer.available.copy()
+    allowed[scorer.uncounted.items] = False
+    if wishes := scorer.wishes.get(0):
         allowed[list(wishes.dismissed)] = False
-    chosen = data.catalogue.ids[interviewer.next_films(scene.profiles, unseen[unseen >= 0], count, allowed)]
+    chosen = data.catalogue.ids[interviewer.next_films(scorer.profiles, unseen[unseen >= 0], count, allowed)]
     items = Item.objects.filter(retired=False).in_bulk(chosen.tolist())
     return [items[pk] for pk in chosen.tolist() if pk in items]
 
@@ -83,6 +80,11 @@ def progress(user: User) -> Progress:
 def skipped(user: User) -> QuerySet[Unseen]:
     """Their "haven't seen it" answers that no rating has overruled."""
     return user.unseen.exclude(item__in=user.ratings.values("item"))
+
+
+@cached(1)
+def _interviewer(site: Site) -> Interviewer:
+    return Interviewer(site.data)
 
 
 def _unanswered(user: User) -> QuerySet[Item]:

@@ -8,10 +8,9 @@ from django.utils.formats import date_format, number_format
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
-from survey.models import Item, Job, SiteState, User
-from survey.services.engine import builds, site_figures
+from survey.models import Item, Job, User
+from survey.services.engine import algorithm_choice, site_figures, status
 from survey.services.people import throttle
-from survey.templatetags.jobs import WORKER_SILENCE
 
 register = template.Library()
 
@@ -57,21 +56,17 @@ def grouped(number: int) -> str:
 @register.inclusion_tag("admin/engine/overview.html", takes_context=True)
 def site_overview(context: template.Context) -> dict[str, Any]:
     """For superusers only."""
-    state = SiteState.load()
-    snapshot = builds.published(state)
-    seen = state.worker_seen_at
+    now, algorithm = status.read(), algorithm_choice.default()
     failed = Job.objects.filter(status=Job.Status.FAILED)
     return {
         "csrf_token": context.get("csrf_token"),
-        "state": state,
-        "figures": snapshot and snapshot.figures,
-        "next_build": builds.next_attempt(state),
+        "status": now,
+        "figures": now.snapshot and now.snapshot.figures,
         "undeclared_proxy": throttle.has_undeclared_proxy(context["request"]),
         "has_films": Item.objects.exists(),
         "has_people": User.objects.filter(source=None, is_superuser=False).exists(),
-        "worker_is_alive": seen is not None and timezone.now() - seen < WORKER_SILENCE,
-        "algorithm": state.default_algorithm,
-        "parameters": state.parameters.get(state.default_algorithm, {}),
+        "algorithm": algorithm,
+        "parameters": algorithm_choice.parameters().get(algorithm, {}),
         "failed": failed[:JOBS_SHOWN],
         "failures": failed.count(),
         "jobs": Job.objects.exclude(status=Job.Status.FAILED)[:JOBS_SHOWN],

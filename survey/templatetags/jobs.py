@@ -1,20 +1,16 @@
-from datetime import timedelta
 from typing import Any
 
 from django import template
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from survey.models import Job, SiteState
+from survey.models import Job
+from survey.services.engine import status
 
 register = template.Library()
-
-WORKER_SILENCE = timedelta(seconds=30)  # six missed sweeps
 
 
 @register.simple_tag
 def job_state(job: Job) -> dict[str, Any]:
-    lately = SiteState.objects.filter(worker_seen_at__gt=timezone.now() - WORKER_SILENCE)
     running = job.status == Job.Status.RUNNING
     return {
         "status": job.status,
@@ -22,6 +18,6 @@ def job_state(job: Job) -> dict[str, Any]:
         "step": job.step if running and job.step else job.get_status_display(),
         "percent": job.percent if running else 0,
         "warning": _("No worker is running. This will carry on once the site's owner starts one.")
-        if job.is_pending and not lately.exists()
+        if job.is_pending and not status.has_worker()
         else "",
     }

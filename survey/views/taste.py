@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 
 from survey.models import Item
 from survey.services.catalogue import browse
+from survey.services.engine.site import Site
 from survey.services.ratings import steering
 from survey.services.taste import overview, tag_meanings, user_models
 from survey.views.base import RaterRequest, choice, page_of
@@ -41,7 +42,7 @@ def my_model(request: RaterRequest) -> HttpResponse:
 
 
 def _portrait(request: RaterRequest) -> Context:
-    drawn = overview.describe(request.user)
+    drawn = overview.describe(Site.current(request.user.pk), request.user)
     leans = [*drawn["liked_tags"], *reversed(drawn["disliked_tags"])]
     steered = dict(steering.steered_tags(request.user).values_list("tag", "lean"))
     return {
@@ -56,7 +57,10 @@ def _portrait(request: RaterRequest) -> Context:
 
 def _sides(request: RaterRequest, name: str, support: int) -> Context:
     """Each side's list turns its pages on its own, under a parameter such as `positive_patterns`."""
-    model: Any = user_models.describe(request.user, support, enriched_patterns=name == "enriched_patterns")
+    site = Site.current(request.user.pk)
+    model: Any = user_models.describe(
+        site, request.user, support, enriched_patterns=name == "enriched_patterns"
+    )
     sides = [
         {**model[side], name: page_of(request, model[side][name], ROWS, f"{side}_{name}"), "name": side}
         for side in user_models.SIDES
@@ -68,7 +72,7 @@ def _sides(request: RaterRequest, name: str, support: int) -> Context:
 
 
 def _own_tags(request: RaterRequest) -> Context:
-    tagged = tag_meanings.describe(request.user)
+    tagged = tag_meanings.describe(Site.current(request.user.pk), request.user)
     return {
         "unrated": False,
         "meanings": page_of(request, tagged["tag_meanings"], ROWS, "meanings"),

@@ -6,7 +6,7 @@ from survey.views.catalogue import browsing, film_page, posters, tag_page
 from survey.views.engine import compare, recommendations
 from survey.views.operations import health, jobs, metrics
 from survey.views.people import account_page, login, signup
-from survey.views.ratings import imports, shelves, start, steering
+from survey.views.ratings import imports, shelves, stars, start, steering
 from survey.views.studies import joining, steps
 
 urlpatterns = [
@@ -15,7 +15,7 @@ urlpatterns = [
     path("compare/", compare.compare, name="compare"),
     path("films/", browsing.survey, name="survey"),
     path("films/<int:item_id>/", film_page.film, name="film"),
-    path("films/<int:item_id>/rate/", browsing.rate, name="rate"),
+    path("films/<int:item_id>/rate/", stars.rate, name="rate"),
     path("films/<int:item_id>/watch/", shelves.watch, name="watch"),
     path("tag/", tag_page.tag, name="tag"),
     path("ratings/", shelves.my_ratings, name="my-ratings"),

@@ -58,11 +58,14 @@ def test_steering_keeps_the_row_just_rated_and_offers_only_tags_that_it_takes(pa
 
 def test_steering_names_a_silent_site_and_an_ended_login(page, rater):
     page.evaluate("() => { AbortSignal.timeout = () => (window.clock = new AbortController()).signal; }")
-    page.route("**/steering/", lambda route: None)
+    held = []
+    page.route("**/steering/", lambda route: held.append(route))
     with page.expect_request("**/steering/"):
         page.get_by_role("button", name="Not interested").first.click()
     page.evaluate("clock.abort()")  # time is up
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    for route in held:
+        route.abort()  # or it would be let through
     page.unroute_all(behavior="ignoreErrors")
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("#steering-news")).to_contain_text("is set aside")

@@ -5,10 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import DatabaseError, connection
+from django.utils import timezone
 
 from survey import tasks
-from survey.models import SiteState, StoredModel, User
-from survey.services.engine import builds, changes, refresh, snapshot
+from survey.models import User
+from survey.models.engine.results import StoredModel
+from survey.models.engine.state import SiteState
+from survey.services.engine import builds, changes, results, snapshot
+from survey.services.engine.site import Site
 from survey.services.operations import outages
 from survey.services.operations.locks import exclusive
 from tagrec_site import broker
@@ -24,15 +28,14 @@ def test_a_build_without_space_is_not_repeated_until_a_rest_has_passed(films, mo
 
     changes.catalogue_changed(at_once=False)
     SiteState.change(snapshot_seconds=0)
-    monkeypatch.setattr(builds, "_no_space_until", 0.0)
     monkeypatch.setattr(builds, "DEBOUNCE_SECONDS", 3600)
     with monkeypatch.context() as patch:
         patch.setattr(snapshot, "_save", full)
-        for _ in range(3):
-            assert builds.current(SiteState.load()).folder == old.folder
-            assert not builds.rebuild_if_due()
-    assert len(attempts) == 1
-    builds._no_space_until = 0.0
+        for _ in range(4):
+            assert Site.current().snapshot.folder == old.folder
+        assert not builds.rebuild_if_due()
+    assert len(attempts) == 2
+    SiteState.change(build_tried_at=timezone.now() - builds.FIRST_PAUSE)
     assert builds.rebuild_if_due()
 
 
@@ -46,7 +49,7 @@ def test_a_model_saved_just_as_its_snapshot_is_replaced_still_serves(films, monk
 
     monkeypatch.setattr(snapshot, "_save", save_then_publish)
     scores = old.model("weighted-tags").score(old.data.profiles)
-    new = builds.current(SiteState.load())
+    new = Site.current().snapshot
     assert [path.name for path in snapshot._path().iterdir()] == [new.folder] != [old.folder]
     assert scores == pytest.approx(new.model("weighted-tags").score(new.data.profiles))
 
@@ -59,7 +62,7 @@ def test_shards_of_a_superseded_or_outdated_snapshot_are_dropped(films):
     tasks.refresh_shard(everyone, new.number)
     assert not StoredModel.objects.exists()
     tasks.refresh_shard(everyone, builds.rebuild().number)
-    assert not refresh.stale_users(SiteState.load()).exists()
+    assert not results.stale_users(SiteState.load().snapshot).exists()
 
 
 def test_a_queue_that_nobody_reads_stops_growing(connect, monkeypatch):  # noqa: F811
@@ -84,7 +87,7 @@ def test_a_lock_that_keeps_no_file_still_excludes(settings, tmp_path):
 
 
 def test_a_bug_is_not_taken_for_an_outage(db):
-    with pytest.raises(DatabaseError), outages.dispensable(), connection.cursor() as cursor:
+    with pytest.raises(DatabaseError), outages.ignored(), connection.cursor() as cursor:
         cursor.execute("SELECT * FROM no_such_table")
-    with pytest.raises(FileNotFoundError), outages.dispensable():
+    with pytest.raises(FileNotFoundError), outages.ignored():
         raise FileNotFoundError(errno.ENOENT, "No such file")

@@ -14,7 +14,7 @@ from django.urls import get_resolver, reverse
 from survey import models
 from survey.models import User
 from survey.services.catalogue import posters
-from survey.services.engine import refresh
+from survey.services.engine import schedule
 from survey.services.people import accounts, invitations, roles
 from survey.services.people.contacts import Contact
 from survey.services.ratings import own_tags, saving
@@ -90,7 +90,7 @@ def arguments(films, people):
     accounts.issue_token(rater)
     own_tags.add(rater, film, "mine")
     posters.keep(film, b"image")
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
     study = models.Study.objects.create(name="Study", algorithms=["popular"], is_open=True)
     (invitation,) = invitations.invite([Contact("Guest", "")], admin)
 

@@ -8,7 +8,7 @@ import numpy as np
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms.hybrid import from_ratings, from_tags, from_time, stars
 from recommender.algorithms.hybrid.blend import size_shares
-from recommender.algorithms.hybrid.evidence import Evidence, evidence_for, learn_basis
+from recommender.algorithms.hybrid.evidence import Evidence, learn_basis
 from recommender.algorithms.hybrid.parts import gather_parts
 from recommender.algorithms.hybrid.signal import Signal, TagSignal, Terms, tag_terms
 from recommender.algorithms.hybrid.tuning import learn_weights
@@ -90,13 +90,13 @@ class Hybrid(Algorithm):
         def fill(start: int) -> None:
             strip = scores[start : start + height]
             people = profiles if len(profiles) <= height else profiles.take(start + np.arange(len(strip)))
-            strip[:] = self._score(evidence_for(people, self.basis))
+            strip[:] = self._score(self._evidence(people))
 
         in_parallel([partial(fill, start) for start in range(0, len(profiles), height)])
         return scores
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
-        evidence = evidence_for(profile, self.basis)
+        evidence = self._evidence(profile)
         estimated = np.isin(items, self.unrated["items"] if self.unrated else ())
         terms = []
         for signal, weight in self._weighted(evidence):
@@ -138,6 +138,14 @@ class Hybrid(Algorithm):
             if signal.collaborative:
                 scores += weight * signal.kept_values(evidence)
         return scores
+
+    def _evidence(self, profiles: Profiles) -> Evidence:
+        """One person's is kept with their profile, so that scoring and explaining share the work."""
+        if len(profiles) != 1:
+            return Evidence(profiles, self.basis)
+        if self not in profiles.workings:
+            profiles.workings[self] = Evidence(replace(profiles), self.basis)  # a copy, to make no cycle
+        return profiles.workings[self]
 
     def _score(self, evidence: Evidence) -> np.ndarray:
         scores, vectors = self._collaborative(evidence), self.basis["vectors"]

@@ -1,8 +1,6 @@
 """What every signal starts from: a batch of people's ratings, and what others' ratings predict of them."""
 
-import weakref
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypedDict, TypeVar
 
@@ -141,17 +139,3 @@ class Evidence:
         if self.profiles.now:
             return np.full(len(self.profiles), self.profiles.now / YEAR)
         return last_times(self.profiles)
-
-
-_in_use: dict[tuple[int, int], Evidence] = {}
-
-
-def evidence_for(profiles: Profiles, basis: Basis) -> Evidence:
-    """One person's lasts as long as their `profiles` do, so that scoring and explaining share the work."""
-    if len(profiles) != 1:
-        return Evidence(profiles, basis)
-    key = id(profiles), id(basis)
-    if key not in _in_use:
-        _in_use[key] = Evidence(replace(profiles), basis)  # a copy, or the original would never be freed
-        weakref.finalize(profiles, _in_use.pop, key, None)
-    return _in_use[key]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender.errors import InputError
 from recommender.readers import DEFAULT_FILMS
-from survey.admin.base import ReachesTheModels
+from survey.admin.base import SiteDataAdmin
 from survey.models import Job, User
 from survey.services.catalogue.data_sets import uploads
 
@@ -27,7 +27,7 @@ class UploadForm(forms.Form):
     films = forms.IntegerField(min_value=1, required=False)
 
 
-class ImportsDataSets(ReachesTheModels):
+class ImportsDataSets(SiteDataAdmin):
     def get_urls(self) -> list[Any]:
         return [
             self.route("upload/", self.upload_view, "upload", "add", "change"),

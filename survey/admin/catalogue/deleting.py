@@ -1,15 +1,22 @@
-"""The page that confirms deleting films, tags or genres, one or many."""
+"""What the admins of films, tags and genres share: saving, and saying what a deletion takes with it."""
 
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from survey.admin.base import ReachesTheModels
+from survey.admin.base import SiteDataAdmin
+from survey.services import catalogue
 
 
-class SaysWhatIsLost(ReachesTheModels):
+class CatalogueAdmin(SiteDataAdmin):
     delete_confirmation_template = delete_selected_confirmation_template = "admin/survey/delete.html"
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        catalogue.save(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        catalogue.delete(queryset)
 
     def losses(self, rows: QuerySet[Any]) -> dict[str, int]:
         raise NotImplementedError

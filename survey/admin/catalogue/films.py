@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 from recommender.errors import InputError
 from recommender.titles.duplicates import Likeness
 from survey.admin.catalogue.data_sets import ImportsDataSets
-from survey.admin.catalogue.deleting import SaysWhatIsLost
+from survey.admin.catalogue.deleting import CatalogueAdmin
 from survey.admin.catalogue.film_form import ItemForm
 from survey.admin.catalogue.merging import SUGGESTIONS_PER_PAGE, Merges
 from survey.admin.catalogue.tmdb import FetchesPosters
@@ -66,7 +66,7 @@ class WithRatings(ChangeList):
 
 
 @admin.register(Item)
-class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, SaysWhatIsLost):
+class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
     form = ItemForm
     fieldsets = [
         (None, {"fields": ["title", "year", "chosen_genres", "chosen_tags", "retired"]}),

@@ -10,7 +10,7 @@ from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext_lazy as _
 
 from recommender.dataset import fold_tag
-from survey.admin.catalogue.deleting import SaysWhatIsLost
+from survey.admin.catalogue.deleting import CatalogueAdmin
 from survey.models import Genre
 from survey.services import catalogue
 from survey.services.catalogue import losses
@@ -28,7 +28,7 @@ class LabelForm(forms.ModelForm):
         return self.cleaned_data["name"]
 
 
-class LabelAdmin(SaysWhatIsLost):
+class LabelAdmin(CatalogueAdmin):
     form = LabelForm
     list_display = ["name", "films"]
 

@@ -11,13 +11,13 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from recommender.errors import InputError
-from survey.admin.base import ReachesTheModels
+from survey.admin.base import SiteDataAdmin
 from survey.services.catalogue.merging import MOST_AT_ONCE
 
 SUGGESTIONS_PER_PAGE = 50
 
 
-class Merges(ReachesTheModels):
+class Merges(SiteDataAdmin):
     """A subclass gives the merge itself, and a page of suggestions."""
 
     def merge_rows(self, keep: Any, others: list[Any]) -> None:

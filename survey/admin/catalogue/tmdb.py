@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from recommender.errors import InputError
-from survey.admin.base import ReachesTheModels
+from survey.admin.base import SiteDataAdmin
 from survey.models import Item, Job
 from survey.services.catalogue import tmdb
 from survey.services.operations import jobs
@@ -19,7 +19,7 @@ from survey.services.operations import jobs
 FAILURE_SHOWN_FOR = timedelta(days=7)
 
 
-class FetchesPosters(ReachesTheModels):
+class FetchesPosters(SiteDataAdmin):
     def get_urls(self) -> list[Any]:
         return [self.route("posters/<int:job_id>/", self.posters, "posters", "change"), *super().get_urls()]
 

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST, require_safe
 from recommender import registry
 from recommender.errors import InputError
 from survey.admin.engine.forms import EvaluationForm, ParametersForm, PreviewForm
-from survey.models import Job, SiteState
+from survey.models import Job
+from survey.services.engine import algorithm_choice
 from survey.services.engine.recommendations import Recommendations
 from survey.services.operations import jobs
 from survey.views.base import RaterRequest
@@ -61,12 +62,12 @@ def retry(request: RaterRequest, job_id: int) -> HttpResponse:
 
 @for_superusers
 def algorithm(request: RaterRequest) -> HttpResponse:
-    state = SiteState.load()
-    name = request.GET.get("name", state.default_algorithm)
+    default, parameters = algorithm_choice.default(), algorithm_choice.parameters()
+    name = request.GET.get("name", default)
     if name not in registry.ALGORITHMS:
         raise Http404
     posted = request.POST if request.method == "POST" else None
-    form = ParametersForm(name, posted, initial=state.parameters.get(name))
+    form = ParametersForm(name, posted, initial=parameters.get(name))
     if form.is_valid():
         choice = {"parameters": form.cleaned_data, "make_default": "make_default" in request.POST}
         return _show(jobs.start("choose_algorithm", request.user, {"algorithm": name, **choice}))
@@ -78,7 +79,8 @@ def algorithm(request: RaterRequest) -> HttpResponse:
         name=name,
         names=list(registry.ALGORITHMS),
         summary=registry.find(name).summary,
-        state=state,
+        default=default,
+        parameters=parameters,
     )
 
 
@@ -96,7 +98,7 @@ def preview(request: RaterRequest) -> HttpResponse:
 
 @for_superusers
 def evaluate(request: RaterRequest) -> HttpResponse:
-    default = SiteState.load().default_algorithm
+    default = algorithm_choice.default()
     posted = request.POST if request.method == "POST" else None
     form = EvaluationForm(posted, initial={"algorithms": [default, "enriched", "ease", "popular"]})
     if form.is_valid():

@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from recommender.errors import InputError
-from survey.admin.base import ReachesTheModels
+from survey.admin.base import SiteDataAdmin
 from survey.admin.people import forms
 from survey.models import Invitation, Rating, Tagging, User
 from survey.services.operations import jobs
@@ -68,7 +68,7 @@ class PeopleList(ChangeList):
 
 
 @admin.register(User)
-class UserAdmin(ChangedByAdminsAlone, ReachesTheModels, auth_admin.UserAdmin):
+class UserAdmin(ChangedByAdminsAlone, SiteDataAdmin, auth_admin.UserAdmin):
     form = forms.PersonForm
     add_form = forms.NewPersonForm
     change_password_form = forms.PasswordForm

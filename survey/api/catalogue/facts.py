@@ -1,6 +1,4 @@
-"""What the pages offer to choose from, and what the tag page says."""
-
-from typing import Any
+"""The genres, and what the tag page says."""
 
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
@@ -9,10 +7,9 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from recommender import registry
 from recommender.dataset import fold_tag
 from survey.api.base import Endpoint
-from survey.models import Genre, SiteState
+from survey.models import Genre
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.catalogue import browse, tag_insights
 from survey.services.ratings import steering
@@ -21,13 +18,6 @@ from survey.services.ratings import steering
 class GenreSerializer(serializers.Serializer):
     name = serializers.CharField()
     tag = serializers.CharField(help_text="What the `genre` filters take.")
-
-
-class AlgorithmSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    label: Any = serializers.CharField()
-    summary = serializers.CharField()
-    default = serializers.BooleanField()
 
 
 class TagFactsQuery(serializers.Serializer):
@@ -53,20 +43,6 @@ class GenreList(ListAPIView, Endpoint):
 
     serializer_class = GenreSerializer
     queryset = Genre.objects.all()
-
-
-class AlgorithmList(ListAPIView, Endpoint):
-    """What `algorithm` can be."""
-
-    serializer_class = AlgorithmSerializer
-    queryset = SiteState.objects.none()
-
-    def get_queryset(self) -> Any:
-        default = SiteState.load().default_algorithm
-        return [
-            {"name": name, "label": kind.label, "summary": kind.summary, "default": name == default}
-            for name, kind in registry.ALGORITHMS.items()
-        ]
 
 
 class TagFacts(Endpoint):

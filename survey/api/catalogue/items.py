@@ -12,7 +12,7 @@ from survey.api.studies import OutsideStudies
 from survey.models import Item
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.catalogue import browse
-from survey.services.engine import film_insights
+from survey.services.engine import predictions
 from survey.services.ratings import own_tags
 
 
@@ -89,4 +89,4 @@ class SimilarList(ListAPIView, Endpoint):
     queryset = Item.objects.none()
 
     def get_queryset(self) -> Any:
-        return film_insights.similar(get_object_or_404(Item.objects.known_as(self.kwargs["pk"])))
+        return predictions.similar(get_object_or_404(Item.objects.known_as(self.kwargs["pk"])))

@@ -15,9 +15,8 @@ from survey.api.ratings.stars import GivenRatingsSerializer
 from survey.api.studies import OutsideStudies
 from survey.models import Item
 from survey.models.catalogue.films import YEARS
-from survey.services.engine import film_insights
-from survey.services.engine.recommendations import Recommendation, Recommendations
-from survey.services.ratings.rating_lists import GuestRecommendations
+from survey.services.engine import predictions
+from survey.services.engine.recommendations import GuestRecommendations, Recommendation, Recommendations
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -83,7 +82,10 @@ class RecommendationList(Endpoint):
     def post(self, request: Request) -> Response:
         """The top 100 for someone with just these ratings. Nothing is stored, and yours play no part."""
         asked = self.query(RecommendationQuery) | self.body(GuestSerializer)
-        ranked: Any = GuestRecommendations(asked["ratings"], asked.get("algorithm", ""), _filter(asked))
+        given, algorithm = asked["ratings"], asked.get("algorithm", "")
+        ranked: Any = GuestRecommendations(
+            given.item_ids, given.stars, given.times, algorithm, _filter(asked)
+        )
         return self.get_paginated_response(list(map(represent, self.paginate_queryset(ranked) or [])))
 
 
@@ -99,5 +101,5 @@ class PredictionDetail(Endpoint):
 
     def get(self, request: Request, pk: int) -> Response:
         """The stars that you would give a film, and what speaks for and against it."""
-        prediction = film_insights.predict(self.rater, get_object_or_404(Item.objects.known_as(pk)))
+        prediction = predictions.predict(self.rater, get_object_or_404(Item.objects.known_as(pk)))
         return Response(PredictionSerializer(prediction).data)

@@ -18,7 +18,6 @@ from survey.models.catalogue.films import TAG_LENGTH
 from survey.services import catalogue
 from survey.services.catalogue import browse, film_editing
 from survey.services.catalogue.suggestions import count_ratings
-from survey.services.engine import changes
 
 MOST_NAMES = 900
 
@@ -102,8 +101,7 @@ class FilmDetail(RetrieveUpdateDestroyAPIView, FilmEndpoint):
         list(Item.objects.select_for_update().filter(pk=item.pk))  # so that no rating arrives meanwhile
         catalogue.check_deletable([item])
         self.protect(item.taggings.all(), "Retire the film instead.")
-        item.delete()
-        changes.catalogue_changed()
+        catalogue.delete(Item.objects.filter(pk=item.pk))
 
 
 class FilmMerge(FilmEndpoint):

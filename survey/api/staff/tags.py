@@ -14,8 +14,7 @@ from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, 
 from survey.models import Tag
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services import catalogue
-from survey.services.catalogue.labels import checked
-from survey.services.engine import changes
+from survey.services.catalogue.labels import add_tag
 from survey.services.ratings import own_tags
 
 
@@ -24,13 +23,10 @@ class CatalogueTagSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=TAG_LENGTH)
     status = serializers.ChoiceField(Tag.Status.choices, required=False, help_text="Empty until reviewed.")
 
-    @transaction.atomic
     def create(self, given: dict[str, Any]) -> Tag:
-        status = given.get("status", Tag.Status.APPROVED)
-        tag, is_new = Tag.objects.get_or_create(name=checked(given["name"]), defaults={"status": status})
+        tag, is_new = add_tag(given["name"], given.get("status", Tag.Status.APPROVED))
         if not is_new:
             raise serializers.ValidationError({"name": f"That is tag {tag.pk} already."})
-        changes.catalogue_changed()
         return tag
 
     @transaction.atomic
@@ -70,9 +66,7 @@ class TagDetail(RetrieveUpdateDestroyAPIView, TagEndpoint):
     @transaction.atomic
     def perform_destroy(self, tag: Tag) -> None:
         self.protect(tag.taggings.all(), "Hide the tag instead.")
-        changes.raters_changed(list(tag.taggings.values_list("user", flat=True).distinct()))
-        tag.delete()
-        changes.catalogue_changed()
+        catalogue.delete(Tag.objects.filter(pk=tag.pk))
 
 
 class TagMerge(TagEndpoint):

@@ -2,7 +2,7 @@ from typing import Any
 
 from recommender.progress import terminal_progress
 from survey.management.base import SiteCommand
-from survey.services.engine.refresh import rebuild_everything
+from survey.services.engine.schedule import rebuild_everything
 
 
 class Command(SiteCommand):

@@ -1,6 +1,11 @@
+from datetime import timedelta
+
 from django.db import models
+from django.utils import timezone
 
 from recommender import registry
+
+WORKER_SILENCE = timedelta(seconds=30)  # six missed sweeps
 
 
 class SiteState(models.Model):
@@ -45,6 +50,10 @@ class SiteState(models.Model):
     @property
     def default_algorithm(self) -> str:
         return self.chosen_algorithm if self.chosen_algorithm in registry.ALGORITHMS else registry.DEFAULT
+
+    @property
+    def has_worker(self) -> bool:
+        return self.worker_seen_at is not None and timezone.now() - self.worker_seen_at < WORKER_SILENCE
 
     @property
     def catalogue_is_ahead(self) -> bool:

@@ -6,19 +6,17 @@ from typing import Any
 import numpy as np
 from django.db.models import F, QuerySet
 
-from survey.models import Genre, Item, SiteState, User
+from survey.models import Genre, Item, User
 from survey.models.catalogue.films import YEARS
-from survey.services.catalogue import search
-from survey.services.catalogue.listing import ORDERS, Listing, film_ids
+from survey.services.catalogue import listing, search
+from survey.services.catalogue.listing import ORDERS
 from survey.services.catalogue.paging import Sorted
-from survey.services.engine.cache import Memo
-from survey.services.operations.bulk import read_columns
+from survey.services.engine.cache import Stamp
+from survey.services.operations.bulk import film_ids, read_columns
 
 SHELF_ORDERS = {"date": "timestamp", "stars": "stars", "title": "item__sort_title", "year": "item__year"}
 DECADES = YEARS[::10]
 MOST_TAGS = 10
-
-_decades: Memo[list[int]] = Memo(1)
 
 
 def films(*, query: str = "", genre: Genre | None = None, order: str = "popular") -> QuerySet[Item]:
@@ -39,13 +37,13 @@ def find(
     order: str = "",
 ) -> Sorted:
     """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
-    listing = Listing()
-    ids, ratings, *keys = listing.in_order(order or "popular")
-    wanted = [listing.with_tag(tag, user) for tag in tags]
+    stamp = Stamp.read()
+    ids, ratings, *keys = listing.in_order(stamp, order or "popular")
+    wanted = [listing.with_tag(stamp, tag, user) for tag in tags]
     if genre is not None:
-        wanted.append(listing.of_genre(genre))
+        wanted.append(listing.of_genre(stamp, genre.pk))
     if decade:
-        wanted.append(listing.of_decade(decade))
+        wanted.append(listing.of_decade(stamp, decade))
     if found := query.strip() and search.matches(query):
         wanted.append(found.ids)
         if not order:
@@ -60,8 +58,8 @@ def find(
 
 def tagged(user: User, name: str, order: str = "popular") -> tuple[Sorted, np.ndarray]:
     """A tag's listed films, and the ids of all its films, retired ones too."""
-    listing = Listing()
-    (ids, _ratings, *keys), carrying = listing.in_order(order), listing.with_tag(name, user)
+    stamp = Stamp.read()
+    (ids, _ratings, *keys), carrying = listing.in_order(stamp, order), listing.with_tag(stamp, name, user)
     return _those(np.isin(ids, carrying), ids, keys), carrying
 
 
@@ -89,16 +87,10 @@ def sorted_shelf(rows: QuerySet[Any], query: str, order: str) -> Sorted:
     """The same, with its sort keys."""
     rows, name, sign = shelf(rows, query, order), order.lstrip("-"), -1 if order.startswith("-") else 1
     if name == "title":
-        return Sorted(rows, [sign * Listing().places_by_title(film_ids(rows))])
+        return Sorted(rows, [sign * listing.places_by_title(Stamp.read(), film_ids(rows))])
     ids, values = read_columns(rows, id=np.int64, **{SHELF_ORDERS[name]: float})
     return Sorted(rows, [np.nan_to_num(sign * values, nan=YEARS.stop), ids if order == "date" else -ids])
 
 
 def decades() -> list[int]:
-    """Those that have a film."""
-
-    def read() -> list[int]:
-        years = Item.objects.filter(retired=False).values_list("year", flat=True).distinct()
-        return sorted({year - year % 10 for year in years if year})
-
-    return _decades.get(SiteState.objects.values_list("catalogue_changes", flat=True).first(), read)
+    return listing.decades(Stamp.read())

@@ -26,6 +26,15 @@ def checked(text: str) -> str:
     return name
 
 
+@transaction.atomic
+def add_tag(name: str, status: str) -> tuple[Tag, bool]:
+    """The tag, and whether it is new."""
+    tag, is_new = Tag.objects.get_or_create(name=checked(name), defaults={"status": status})
+    if is_new:
+        changes.catalogue_changed()
+    return tag, is_new
+
+
 def merge_tags(keep: Tag, others: Iterable[Tag]) -> Tag:
     """Films, people's tags and steering move to `keep`. The others are deleted."""
     with merging(keep, others) as (survivor, losers):

@@ -3,23 +3,21 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import QuerySet, Subquery
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from recommender.titles import normalising
 from recommender.titles.search import TitleIndex
-from survey.models import Item, SiteState
-from survey.services.engine.cache import Memo
+from survey.models import Item
+from survey.services.engine.cache import Stamp, cached
 from survey.services.operations import bulk
 
 LONGEST_QUERY = 500
-
-_by_version: Memo[tuple[np.ndarray, TitleIndex]] = Memo(1)
-_by_content: Memo[TitleIndex] = Memo(1)  # most catalogue changes are to tags, and leave the titles alone
 
 
 @dataclass(frozen=True)
@@ -73,19 +71,16 @@ def matches(query: str) -> Matches:
     if not normalising.fold(query):  # nothing but punctuation, which the index drops
         (ids,) = bulk.read_columns(Item.objects.filter(title__contains=query).order_by("pk"), id=np.int64)
         return Matches(ids, np.zeros(len(ids)))
-    ids, index = _by_version.get(_version(), _read_index)
+    ids, index = _read_index(Stamp.read())
     films, relevance = index.search(query)
     return Matches(ids[films], relevance)
 
 
-def _version() -> object:
-    """The newest film is part of it, because a restored database can repeat a count of changes."""
-    changes = Subquery(SiteState.objects.values("catalogue_changes")[:1])
-    return Item.objects.order_by("-pk").values_list("pk", "search_text", changes).first()
-
-
-def _read_index() -> tuple[np.ndarray, TitleIndex]:
+@cached(1, "catalogue")
+def _read_index(stamp: Stamp) -> tuple[np.ndarray, TitleIndex]:
     rows = list(Item.objects.order_by("pk").values_list("pk", "search_text", "year"))
-    texts, years = tuple(row[1] for row in rows), tuple(row[2] or 0 for row in rows)
-    index = _by_content.get((texts, years), lambda: TitleIndex(texts, years))
+    index = _index(tuple(row[1] for row in rows), tuple(row[2] or 0 for row in rows))
     return np.array([row[0] for row in rows], np.int64), index
+
+
+_index = lru_cache(maxsize=1)(TitleIndex)  # most catalogue changes are to tags, and leave the titles alone

@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from survey.models import SiteState, Tag, User
-from survey.services.catalogue.listing import Listing
-from survey.services.engine import builds
-from survey.services.engine.cache import Memo
+from survey.models import Tag, User
+from survey.services.engine.cache import Stamp, cached
+from survey.services.engine.site import Site
+from survey.services.engine.tagged_films import films_with_tag
 from survey.services.operations import bulk
 
 RELATED_TAGS = 10
 RARITY_FILMS = 10  # added to a tag's films, so that two chance meetings do not outrank a steady companion
-
-_related: Memo[list[str]] = Memo(2000)
 
 
 @dataclass(frozen=True)
@@ -38,25 +36,25 @@ def record(user: User, item_ids: np.ndarray) -> Record:
 
 def is_private(user: User, name: str) -> bool:
     """Whether they have used this tag, and no film carries it in public."""
-    return user.taggings.filter(tag__name=name).exists() and not len(Listing().with_tag(name))
+    return user.taggings.filter(tag__name=name).exists() and not len(films_with_tag(Stamp.read(), name))
 
 
 def related(name: str) -> list[str]:
     """The public tags whose films are most nearly this one's, by a shrunken cosine."""
-    snapshot = builds.current(SiteState.load())
-    catalogue, item_tags = snapshot.data.catalogue, snapshot.data.item_tags
-
-    def closest() -> list[str]:
-        if (tag := catalogue.tag_positions.get(name)) is None:
-            return []
-        films = np.searchsorted(item_tags.indptr, np.flatnonzero(item_tags.indices == tag), side="right") - 1
-        shared = np.bincount(item_tags[films].indices, minlength=len(catalogue.tags))
-        shared[tag] = 0
-        others = np.flatnonzero(shared >= (2 if shared.max() > 1 else 1))  # one shared film may be chance
-        cosine = shared[others] / np.sqrt(np.bincount(item_tags.indices)[others] + RARITY_FILMS)
-        return [catalogue.tags[other] for other in others[np.argsort(-cosine, kind="stable")[:RELATED_TAGS]]]
-
-    names = _related.get((snapshot.folder, name), closest)
+    names = _closest(Site.current(), name)
     # A slow snapshot still holds a tag for a while after an editor hides it.
     hidden = set(Tag.objects.filter(name__in=names, status=Tag.Status.HIDDEN).values_list("name", flat=True))
     return [other for other in names if other not in hidden]
+
+
+@cached(2000)
+def _closest(site: Site, name: str) -> list[str]:
+    catalogue, item_tags = site.data.catalogue, site.data.item_tags
+    if (tag := catalogue.tag_positions.get(name)) is None:
+        return []
+    films = np.searchsorted(item_tags.indptr, np.flatnonzero(item_tags.indices == tag), side="right") - 1
+    shared = np.bincount(item_tags[films].indices, minlength=len(catalogue.tags))
+    shared[tag] = 0
+    others = np.flatnonzero(shared >= (2 if shared.max() > 1 else 1))  # one shared film may be chance
+    cosine = shared[others] / np.sqrt(np.bincount(item_tags.indices)[others] + RARITY_FILMS)
+    return [catalogue.tags[other] for other in others[np.argsort(-cosine, kind="stable")[:RELATED_TAGS]]]

@@ -1,6 +1,7 @@
 """Building, publishing and finding the current snapshot."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -13,7 +14,8 @@ from recommender.algorithms.enriched import Enriched
 from recommender.dataset import Dataset, positions
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
-from survey.models import Item, Job, SiteState
+from survey.models import Item, Job
+from survey.models.engine.state import SiteState
 from survey.services.engine import site_data, site_figures
 from survey.services.engine.snapshot import Snapshot, remove_all_but, today
 from survey.services.operations import bulk, outages
@@ -28,32 +30,52 @@ RETUNE_GROWTH, RETUNE_AGE = 0.25, timedelta(days=7)
 _mapped: Snapshot | None = None
 
 
-def stored_algorithms(state: SiteState) -> list[str]:
+def stored_algorithms(default: str) -> list[str]:
     """Those whose lists workers store. Any other is fitted when somebody first asks for it."""
-    return list(dict.fromkeys([Enriched.name, state.default_algorithm]))
+    return list(dict.fromkeys([Enriched.name, default]))
 
 
-def current(state: SiteState) -> Snapshot:
-    """The snapshot to score with. It is built now if missing, or if outdated and quick to build."""
-    snapshot = published(state)
-    if snapshot and state.catalogue_is_ahead and state.snapshot_seconds < QUICK_BUILD_SECONDS:
-        with outages.dispensable():
-            return with_whole_catalogue(state)
-        snapshot = published(state)  # `state` has been read again
-    return snapshot or with_whole_catalogue(state)
-
-
-def with_whole_catalogue(state: SiteState) -> Snapshot:
-    """A snapshot holding every catalogue change that `state` knows of. Brings `state` up to date."""
-    needed = state.catalogue_changes
+def catch_up(catalogue_changes: int) -> tuple[SiteState, Snapshot]:
+    """The published snapshot, built now unless it holds that many changes; and the state that names it."""
     with exclusive("snapshot"):
-        state.refresh_from_db()
-        snapshot = published(state)
-        if snapshot is None or state.snapshot_catalogue_changes < needed:
-            if next_attempt(state):
-                raise outages.Unavailable(f"The snapshot cannot be built: {state.build_error}")
-            snapshot = _build(state)
-        return snapshot
+        return _catch_up(catalogue_changes)
+
+
+def catch_up_if_quick(*, wait: bool = True) -> bool:
+    """Whether it was tried. A failure is recorded, and the old snapshot goes on serving."""
+    state = SiteState.load()
+    if not (
+        state.snapshot_folder and state.catalogue_is_ahead and state.snapshot_seconds < QUICK_BUILD_SECONDS
+    ):
+        return False
+    with outages.ignored(), exclusive("snapshot", wait=wait) as had:
+        if had:
+            _catch_up(state.catalogue_changes)
+    return True
+
+
+def _catch_up(catalogue_changes: int) -> tuple[SiteState, Snapshot]:
+    state = SiteState.load()
+    snapshot = published(state)
+    if snapshot and state.snapshot_catalogue_changes >= catalogue_changes:
+        return state, snapshot
+    if next_attempt(state):
+        raise outages.Unavailable(f"The snapshot cannot be built: {state.build_error}")
+    snapshot = _build(state)
+    return SiteState.load(), snapshot
+
+
+def purge(drop_results_before: Callable[[int], None]) -> None:
+    """Catch up, and remove every older snapshot. If the build fails, the published one goes too."""
+    needed = SiteState.load().catalogue_changes
+    with exclusive("snapshot"):  # waits for any build that began before they left
+        try:
+            _catch_up(needed)
+        finally:
+            state = SiteState.load()
+            is_clean = state.snapshot_catalogue_changes >= needed
+            remove_all_but(state.snapshot_folder if is_clean else "")
+            drop_results_before(state.snapshot if is_clean else state.snapshot + 1)
 
 
 def published(state: SiteState) -> Snapshot | None:
@@ -72,7 +94,7 @@ def is_due(state: SiteState) -> bool:
     if snapshot is None or state.catalogue_is_ahead or state.snapshot_at is None or snapshot.day < today():
         return True
     if _is_due_for_tuning(state, snapshot.data.profiles.ratings.nnz):
-        return True  # a reader built it, and readers do not wait for tuning
+        return True  # a request built it, and requests do not wait for tuning
     age = (timezone.now() - state.snapshot_at).total_seconds()
     pause = max(DEBOUNCE_SECONDS, DEBOUNCE_BUILDS * state.snapshot_seconds)
     return state.changes != state.snapshot_changes and age >= pause
@@ -112,7 +134,7 @@ def _build(state: SiteState, progress: Progress = silent, *, may_tune: bool = Fa
     except Exception as error:
         remove_all_but(state.snapshot_folder)
         cause = _("The machine ran out of memory.") if isinstance(error, MemoryError) else repr(error)
-        with outages.dispensable():
+        with outages.ignored():
             SiteState.change(build_tried_at=timezone.now(), build_error=cause)
         raise
 
@@ -121,7 +143,7 @@ def _build_and_publish(state: SiteState, progress: Progress, may_tune: bool) -> 
     """`state` was read before the data is, so the snapshot holds at least the changes that it counts."""
     global _mapped
     began = time.monotonic()
-    names = stored_algorithms(state)
+    names = stored_algorithms(state.default_algorithm)
     remove_all_but(state.snapshot_folder)
     progress("Building the snapshot", 0, len(names) + 1)
     data = site_data.read_site()
@@ -154,7 +176,6 @@ def _build_and_publish(state: SiteState, progress: Progress, may_tune: bool) -> 
         build_error="",
         refresh_seen_at=None,
     )
-    state.refresh_from_db()
     remove_all_but(snapshot.folder)
     progress("Building the snapshot", len(names) + 1, len(names) + 1)
     snapshot.is_draft = False

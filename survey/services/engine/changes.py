@@ -1,25 +1,33 @@
-"""Marking what is stale. Call these inside the transaction that makes the change."""
+"""Marking what is stale. Services call these inside the transaction that makes the change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F
-from django.dispatch import Signal
+from django.db.models import F, Max
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from numpy.typing import ArrayLike
 
-from survey.models import SiteState, User
+from survey.models import User
+from survey.models.engine.state import SiteState
+from survey.services.engine import builds
+from survey.services.operations import queue
 from survey.services.operations.bulk import IN_VALUES
-
-rater_is_stale = Signal()  # with user_id
-snapshot_is_stale = Signal()
 
 
 def rater_changed(user: User) -> None:
-    """One person rated, tagged or steered."""
+    """One person rated or tagged, which the next snapshot will learn from."""
+    list_changed(user)
+    SiteState.change(changes=F("changes") + 1)
+
+
+def list_changed(user: User) -> None:
+    """One person changed something that only their own lists read, such as their steering."""
     User.objects.filter(pk=user.pk).update(version=F("version") + 1, last_active=timezone.now())
     user.refresh_from_db(fields=["version"])
-    SiteState.change(changes=F("changes") + 1)
-    transaction.on_commit(lambda: rater_is_stale.send(None, user_id=user.pk), robust=True)
+    queue.send_on_commit("refresh_rater", user.pk)
 
 
 def raters_changed(user_ids: ArrayLike) -> None:
@@ -31,7 +39,34 @@ def raters_changed(user_ids: ArrayLike) -> None:
 
 
 def catalogue_changed(*, at_once: bool = True) -> None:
-    """Films, tags or settings changed, or someone left. One step of many can leave it to the sweep."""
+    """Films, tags, settings or sharing changed, or someone left.
+
+    If a build is quick, whoever made the change waits for it, so that no reader has to. One step of many
+    can leave the build to the sweep.
+    """
     SiteState.change(changes=F("changes") + 1, catalogue_changes=F("catalogue_changes") + 1)
     if at_once:
-        transaction.on_commit(lambda: snapshot_is_stale.send(None), robust=True)
+        transaction.on_commit(builds.catch_up_if_quick, robust=True)
+        queue.send_on_commit("rebuild_snapshot")
+
+
+@contextmanager
+def replacing_everything() -> Iterator[None]:
+    """Around a restore. Each counter moves past any value that a process or a running task has seen."""
+    before, last_version = SiteState.load(), User.objects.aggregate(last=Max("version"))["last"] or 0
+    yield
+    counters = ("changes", "catalogue_changes", "snapshot")
+    SiteState.change(
+        **{name: Greatest(name, getattr(before, name)) + 1 for name in counters},
+        snapshot_folder="",
+        refresh_seen_at=None,
+        worker_seen_at=before.worker_seen_at,
+        build_attempts=0,  # a build may have been under way in the backup
+        build_error="",
+    )
+    User.objects.update(version=F("version") + last_version + 1, built_snapshot=SiteState.load().snapshot)
+
+
+def version_of(user: User) -> int:
+    """A number that is another after each change of theirs."""
+    return user.version

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from recommender import registry
-from survey.models import SiteState, User
+from survey.models import User
 from survey.services.engine.recommendations import Recommendation, Recommendations
+from survey.services.engine.site import Site
 
 LETTERS = "ABC"
 FEWEST = 2
@@ -32,11 +33,13 @@ class Column:
 
 def side_by_side(user: User, asked: Iterable[str]) -> list[Column]:
     """Unknown and repeated names are dropped. The site's default, then stand-ins, make up a pair."""
+    site = Site.current(user.pk)
     names = [name for name in dict.fromkeys(asked) if name in registry.ALGORITHMS][: len(LETTERS)]
     if len(names) < FEWEST:
-        names = list(dict.fromkeys([*names, SiteState.load().default_algorithm, *STAND_INS]))[:FEWEST]
+        names = list(dict.fromkeys([*names, site.default_algorithm, *STAND_INS]))[:FEWEST]
     tops = {
-        letter: Recommendations(user, name)[:LENGTH] for letter, name in zip(LETTERS, names, strict=False)
+        letter: Recommendations(user, name, site=site)[:LENGTH]
+        for letter, name in zip(LETTERS, names, strict=False)
     }
     places: dict[int, list[tuple[str, int]]] = {}
     for letter, picks in tops.items():

@@ -1,8 +1,6 @@
 """A person's ranked, explained list, never older than their last rating or steering."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.utils.translation import get_language
@@ -11,16 +9,16 @@ from scipy.sparse import csr_array
 from recommender import registry
 from recommender.dataset import positions
 from recommender.maths.sparse import row_columns
-from recommender.steering import PICK, Filter, Wishes
-from survey.models import Item, SiteState, StoredList, User
-from survey.services.engine import builds, scoring
-from survey.services.engine.cache import Memo
+from recommender.profiles import rating_matrix
+from recommender.steering import Filter, Wishes
+from survey.models import Item, User
+from survey.services.engine import results
+from survey.services.engine.cache import cached
 from survey.services.engine.reasons import Narrator, Reason
+from survey.services.engine.site import Scorer, Site
 
 MOST_TAGS_OFFERED = 15
-
-_rankings: Memo[np.ndarray] = Memo(1000)
-_pages: Memo[list["Recommendation"]] = Memo(200)
+NOBODY = 0  # no account has this id
 
 
 @dataclass(frozen=True)
@@ -34,33 +32,20 @@ class Recommendation:
 class Recommendations:
     """Slice it, as a paginator does: only the films in the slice are explained."""
 
-    def __init__(self, user: User, algorithm: str = "", only: Filter | None = None) -> None:
-        self.only = only or None
-        self.user, self.state = user, SiteState.load()
-        self.snapshot = builds.current(self.state)  # first: a build may undo the choice of algorithm
-        self.algorithm = algorithm or self.state.default_algorithm
+    def __init__(
+        self, user: User, algorithm: str = "", only: Filter | None = None, site: Site | None = None
+    ) -> None:
+        self.site = site = site or Site.current(user.pk)
+        self.algorithm = algorithm or site.default_algorithm
         self.model_type = registry.find(self.algorithm)
-        self.entries = _rankings.get(self.stamp, self._rank)
-
-    @property
-    def stamp(self) -> tuple[Any, ...]:
-        """Equal stamps mean equal lists."""
-        state = self.state
-        return (
-            self.user.pk,
-            self.user.version,
-            state.snapshot_folder,
-            state.catalogue_changes,
-            self.algorithm,
-            self.only,
-        )
+        self._asked = user, self.algorithm, only or None
+        self.entries = _rank(site, *self._asked)
 
     def __len__(self) -> int:
         return len(self.entries)
 
     def __getitem__(self, window: slice) -> list[Recommendation]:
-        start, stop, _ = window.indices(len(self))
-        return _pages.get((*self.stamp, get_language(), start, stop), lambda: self._explain(start, stop))
+        return _page(self.site, *self._asked, *window.indices(len(self))[:2], get_language())
 
     def tags_of(self, pick: Recommendation) -> list[str]:
         """The film's tags that are most worth steering: those in its reasons, its genres, then the rest."""
@@ -70,49 +55,67 @@ class Recommendations:
 
     def tags_on(self, item: Item) -> list[str]:
         """Its public tags, genres included."""
-        return self._tags(item, self.snapshot.data.item_tags)
+        return self._tags(item, self.site.data.item_tags)
 
     def genres_of(self, item: Item) -> list[str]:
-        return self._tags(item, self.snapshot.data.catalogue.genres)
+        return self._tags(item, self.site.data.catalogue.genres)
 
     def _tags(self, item: Item, links: csr_array) -> list[str]:
-        catalogue = self.snapshot.data.catalogue  # not the scene's, which a remembered page never needs
+        catalogue = self.site.data.catalogue
         (film,) = positions(catalogue.ids, [item.pk])
         return [catalogue.tags[tag] for tag in row_columns(links, film).tolist()]
 
-    @cached_property
-    def scene(self) -> scoring.Scene:
-        return scoring.own_scene(self.state, self.user)
 
-    def _rank(self) -> np.ndarray:
-        if not (self.only or self.state.catalogue_is_ahead):
-            stored = StoredList.objects.filter(
-                user=self.user,
-                algorithm=self.algorithm,
-                version=self.user.version,
-                snapshot=self.state.snapshot,
-            )
-            for ranking in stored.values_list("ranking", flat=True):
-                return np.frombuffer(ranking, PICK)
-        return self.scene.lists(self.algorithm, self.only)[0]
+class GuestRecommendations:
+    """The list that a newcomer with just these ratings would get. Nothing of it is kept, even in memory."""
 
-    def _explain(self, start: int, stop: int) -> list[Recommendation]:
-        snapshot, profile = self.scene.snapshot, self.scene.profiles
-        catalogue, entries = snapshot.data.catalogue, self.entries[start:stop]
-        items = Item.objects.in_bulk(entries["item"].tolist())
-        films = positions(catalogue.ids, entries["item"])
-        steerer, wishes = self.scene.steerer, self.scene.wishes.get(0, Wishes())
-        parts = [
-            own + steerer.parts(entry, film, wishes)
-            for own, entry, film in zip(
-                snapshot.model(self.algorithm).explain(profile, films), entries, films, strict=True
-            )
-        ]
-        narrator = Narrator(snapshot.data, profile)
-        return [
-            Recommendation(rank, items[item_id], score, narrator.reasons(explained, score))
-            for rank, ((item_id, score, *_), explained) in enumerate(
-                zip(entries.tolist(), parts, strict=True), start + 1
-            )
-            if item_id in items
-        ]
+    def __init__(
+        self, item_ids: np.ndarray, stars: np.ndarray, times: np.ndarray, algorithm: str, only: Filter | None
+    ) -> None:
+        site = Site.current(films=item_ids)
+        self.algorithm = algorithm or site.default_algorithm
+        empty, films = site.scorer_of_many([NOBODY]), positions(site.data.catalogue.ids, item_ids)
+        known = films >= 0
+        rows, shape = np.zeros(known.sum(), np.int32), empty.profiles.ratings.shape
+        ratings, times = rating_matrix(rows, films[known], stars[known], times[known], shape)
+        self.scorer = replace(empty, profiles=replace(empty.profiles, ratings=ratings, times=times))
+        self.entries = self.scorer.lists(self.algorithm, only or None)[0]
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __getitem__(self, window: slice) -> list[Recommendation]:
+        return _explain(self.scorer, self.algorithm, self.entries[window], window.indices(len(self))[0])
+
+
+@cached(1000)
+def _rank(site: Site, user: User, algorithm: str, only: Filter | None) -> np.ndarray:
+    return site.scorer(user).lists(algorithm, only)[0] if only else results.list_of(site, user, algorithm)
+
+
+@cached(200)
+def _page(
+    site: Site, user: User, algorithm: str, only: Filter | None, start: int, stop: int, language: object
+) -> list[Recommendation]:
+    return _explain(site.scorer(user), algorithm, _rank(site, user, algorithm, only)[start:stop], start)
+
+
+def _explain(scorer: Scorer, algorithm: str, entries: np.ndarray, start: int) -> list[Recommendation]:
+    site, profile = scorer.site, scorer.profiles
+    items = Item.objects.in_bulk(entries["item"].tolist())
+    films = positions(site.data.catalogue.ids, entries["item"])
+    steerer, wishes = site.steerer(), scorer.wishes.get(0, Wishes())
+    parts = [
+        own + steerer.parts(entry, film, wishes)
+        for own, entry, film in zip(
+            site.snapshot.model(algorithm).explain(profile, films), entries, films, strict=True
+        )
+    ]
+    narrator = Narrator(site.data, profile)
+    return [
+        Recommendation(rank, items[item_id], score, narrator.reasons(explained, score))
+        for rank, ((item_id, score, *_), explained) in enumerate(
+            zip(entries.tolist(), parts, strict=True), start + 1
+        )
+        if item_id in items
+    ]

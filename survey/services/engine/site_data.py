@@ -1,5 +1,6 @@
 """The database as the library's Dataset: the one place where ids become matrix positions."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,8 +12,23 @@ from recommender import privacy
 from recommender.dataset import Catalogue, Dataset, positions
 from recommender.maths.sparse import incidence
 from recommender.profiles import Profiles, Taggings, rating_matrix
-from survey.models import Genre, GenredItem, Item, Rating, Tag, TaggedItem, Tagging, User
+from recommender.steering import Lean, Wishes
+from survey.models import (
+    Dismissal,
+    Genre,
+    GenredItem,
+    Item,
+    Rating,
+    SteeredTag,
+    Steering,
+    Tag,
+    TaggedItem,
+    Tagging,
+    User,
+)
 from survey.models.ratings import is_public
+from survey.services.engine.cache import Stamp
+from survey.services.engine.tagged_films import films_with_tag
 from survey.services.operations.bulk import read_columns
 
 ID = np.int64
@@ -22,7 +38,7 @@ def read_site() -> Dataset:
     """Everything, without a transaction: rows that arrive during the read are left for the next one."""
     (user_ids,) = read_columns(User.objects.order_by("pk"), id=ID)
     catalogue = _read_catalogue()
-    profiles, _, _ = _read_profiles(catalogue, user_ids, Rating.objects.all(), Tagging.objects.all())
+    profiles, _ = _read_profiles(catalogue, user_ids, Rating.objects.all(), Tagging.objects.all())
     return _with_kind(Dataset(catalogue, user_ids, profiles))
 
 
@@ -37,15 +53,39 @@ def public_raters() -> np.ndarray:
     return read_columns(public.order_by("pk"), id=ID)[0]
 
 
-def read_people(data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, bool, Taggings]:
-    """These people (ids ascending) as they are now, whether `data` has every film that they rated, and
-    the taggings left out because their tag is hidden. Their words that `data` lacks become OWN_WORD.
+def read_people(data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, Taggings]:
+    """These people (ids ascending) as they are now, and the taggings left out because their tag is hidden.
+
+    Their words that `data` lacks become OWN_WORD.
     """
     ids = np.array(user_ids, ID)
     ratings, taggings = Rating.objects.filter(user__in=user_ids), Tagging.objects.filter(user__in=user_ids)
-    profiles, complete, uncounted = _read_profiles(data.catalogue, ids, ratings, taggings)
+    profiles, uncounted = _read_profiles(data.catalogue, ids, ratings, taggings)
     profiles = replace(profiles, training_rows=positions(data.user_ids, ids), private=data.profiles.private)
-    return profiles, complete, uncounted
+    return profiles, uncounted
+
+
+def read_wishes(stamp: Stamp, catalogue: Catalogue, user_ids: Sequence[int]) -> dict[int, Wishes]:
+    """By user id, for those who have steered. Tags and films that the catalogue lacks are left out."""
+    stops = dict(Steering.objects.filter(user__in=user_ids).values_list("user", "adventure"))
+    if not stops:
+        return {}
+    tags: dict[int, dict[int, Lean]] = defaultdict(dict)
+    ruled_out: dict[int, list[int]] = defaultdict(list)
+    for user, tag, lean in SteeredTag.objects.filter(steering__in=stops).values_list(
+        "steering", "tag", "lean"
+    ):
+        if lean == Lean.NEVER:
+            # From the database: `catalogue` lacks a tag that is hidden, or was renamed a moment ago.
+            ruled_out[user] += films_with_tag(stamp, tag, even_if_hidden=True).tolist()
+        elif tag in catalogue.tag_positions:
+            tags[user][catalogue.tag_positions[tag]] = Lean(lean)
+    for user, item in Dismissal.objects.filter(steering__in=stops).values_list("steering", "item"):
+        ruled_out[user].append(item)
+    films = {user: positions(catalogue.ids, ruled_out[user]) for user in stops}
+    return {
+        user: Wishes(tags[user], films[user][films[user] >= 0].tolist(), stop) for user, stop in stops.items()
+    }
 
 
 def _with_kind(data: Dataset) -> Dataset:
@@ -101,7 +141,7 @@ def _tag_columns(ids: np.ndarray, names: dict[int, str], tag_positions: dict[str
 
 def _read_profiles(
     catalogue: Catalogue, user_ids: np.ndarray, ratings: QuerySet[Rating], taggings: QuerySet[Tagging]
-) -> tuple[Profiles, bool, Taggings]:
+) -> tuple[Profiles, Taggings]:
     columns = {"user_id": ID, "item_id": ID, "stars": np.float32, "timestamp": ID}
     tagged = _read_taggings(catalogue, user_ids, taggings)
     rated = read_columns(ratings, **columns)
@@ -114,7 +154,7 @@ def _read_profiles(
     shape = (len(user_ids), len(catalogue))
     matrix, times = rating_matrix(users[known], items[known], stars[known], times[known], shape)
     profiles = Profiles(matrix, times, tagged.where(tagged.tags >= 0), np.arange(len(user_ids)))
-    return profiles, bool(known.all()), tagged.where(tagged.tags < 0)
+    return profiles, tagged.where(tagged.tags < 0)
 
 
 def _read_taggings(catalogue: Catalogue, user_ids: np.ndarray, rows: QuerySet[Tagging]) -> Taggings:

@@ -22,9 +22,16 @@ from recommender.errors import InputError
 from survey.services.engine.site_figures import DAY, Figures
 from survey.services.operations.locks import exclusive
 
-# Named after the library's source, so that after an upgrade the old files count as missing and are rebuilt.
-_SOURCES = sorted(Path(store.__file__).parent.rglob("*.py"))
-DATA_FILE = f"data-{hashlib.sha256(b''.join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]}"
+# Raise it when what is stored changes in layout or meaning, so that older files count as missing.
+FORMAT_VERSION = 1
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
+
+
+def data_file() -> str:
+    return f"data-{FORMAT_VERSION}-{_digest(sorted(registry.PLUGIN_VERSIONS.items()))}"
 
 
 class Snapshot:
@@ -34,7 +41,7 @@ class Snapshot:
         self.is_draft = False
         self._seen: dict[Path, tuple[int, int]] = {}
         self._models: dict[str, Algorithm] = {}
-        contents = self._load(DATA_FILE)
+        contents = self._load(data_file())
         self.data: Dataset = contents["data"]
         self.parameters: dict[str, dict[str, Any]] = contents["parameters"]
         self.tunings: dict[str, dict[str, Any]] | None = contents["tunings"]
@@ -55,7 +62,7 @@ class Snapshot:
         folder = f"{number}-{uuid.uuid4().hex}"
         _save(
             folder,
-            DATA_FILE,
+            data_file(),
             {"data": data, "parameters": parameters, "tunings": tunings, "day": today(), "figures": figures},
         )
         draft = cls(number, folder)
@@ -65,7 +72,7 @@ class Snapshot:
     def model(self, name: str, **overrides: Any) -> Algorithm:
         """The algorithm fitted on this snapshot. The first process to need it fits it for all."""
         model = registry.create(name, **self.parameters.get(name, {}) | overrides)
-        file = f"{name}-{hashlib.sha256(json.dumps(asdict(model.config)).encode()).hexdigest()[:12]}"
+        file = f"{name}-{_digest(asdict(model.config))}"
         if file not in self._models:
             model.tuning = None if self.tunings is None else self.tunings.get(name, {})
             with exclusive(f"fit-{name}"):
@@ -102,7 +109,7 @@ class Snapshot:
             _path(self.folder, file).unlink(missing_ok=True)
             return state
         finally:
-            if not _path(self.folder, DATA_FILE).exists():
+            if not _path(self.folder, data_file()).exists():
                 # It was replaced meanwhile, perhaps because someone in it has left.
                 shutil.rmtree(_path(self.folder), ignore_errors=True)
 
@@ -122,7 +129,7 @@ def remove_all_but(folder: str) -> None:
     for path in _path().glob("*"):
         if path.name != folder:
             with suppress(OSError):
-                (path / DATA_FILE).unlink()  # first, so that a fit which is saved meanwhile notices
+                (path / data_file()).unlink()  # first, so that a fit which is saved meanwhile notices
             shutil.rmtree(path, ignore_errors=True)
 
 

@@ -27,6 +27,10 @@ def read_columns(rows: models.QuerySet[Any], **dtypes: Any) -> list[np.ndarray]:
     return [np.concatenate([chunk[name] for chunk in chunks]) for name in dtypes]
 
 
+def film_ids(rows: models.QuerySet[Any]) -> np.ndarray:
+    return read_columns(rows, item_id=np.int64)[0]
+
+
 def insert(
     model: type[models.Model],
     columns: Mapping[str, np.ndarray],

@@ -7,26 +7,25 @@ from django.conf import settings
 from django.db.models import Count
 from prometheus_client.core import GaugeMetricFamily
 
-from survey.models import Item, Job, SiteState, User
-from survey.services.engine import builds, refresh
+from survey.models import Item, Job, User
+from survey.services.engine import status
 
 
 def collect() -> Iterator[GaugeMetricFamily]:
-    state = SiteState.load()
-    snapshot = builds.published(state)
-    ratings = snapshot.data.profiles.ratings.nnz if snapshot else None
+    state = status.read()
+    ratings = state.snapshot.data.profiles.ratings.nnz if state.snapshot else None
     for name, meaning, value in [
         ("films", "Films in the catalogue.", Item.objects.count()),
         ("users", "Accounts and imported raters.", User.objects.count()),
-        ("stale_users", "People whose stored results are old.", refresh.stale_users(state).count()),
+        ("stale_users", "People whose stored results are old.", status.count_stale_users()),
         ("snapshot_ratings", "Ratings in the snapshot.", ratings),
-        ("snapshot_changes_behind", "Changes that it lacks.", state.changes - state.snapshot_changes),
+        ("snapshot_changes_behind", "Changes that it lacks.", state.changes_behind),
         ("snapshot_failing", "1 while builds fail.", int(bool(state.build_error))),
-        ("snapshot_build_seconds", "How long it took to build.", state.snapshot_seconds),
+        ("snapshot_build_seconds", "How long it took to build.", state.build_seconds),
         (
             "snapshot_timestamp_seconds",
             "When it was built.",
-            state.snapshot_at.timestamp() if state.snapshot_at else None,
+            state.built_at.timestamp() if state.built_at else None,
         ),
         (
             "worker_timestamp_seconds",
@@ -39,6 +38,6 @@ def collect() -> Iterator[GaugeMetricFamily]:
             yield GaugeMetricFamily(f"tagrec_{name}", meaning, value)
     jobs = GaugeMetricFamily("tagrec_jobs", "Background jobs.", labels=["status"])
     counts = dict(Job.objects.order_by().values_list("status").annotate(Count("pk")))
-    for status in Job.Status.values:
-        jobs.add_metric([status], counts.get(status, 0))
+    for kind in Job.Status.values:
+        jobs.add_metric([kind], counts.get(kind, 0))
     yield jobs

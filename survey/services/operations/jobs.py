@@ -10,7 +10,7 @@ from django.core.files import File
 from django.db import OperationalError, transaction
 from django.db.models import F
 from django.db.models.signals import post_delete
-from django.dispatch import Signal, receiver
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from recommender.errors import InputError
 from recommender.progress import Progress
 from survey.models import Job, User
+from survey.services.operations import queue
 from survey.services.operations.locks import exclusive
 
 # Kind -> function(job, progress) returning the result as JSON. Each must be safe to run again after a crash.
@@ -25,9 +26,9 @@ HANDLERS: dict[str, str] = {
     "import_ratings": "survey.services.ratings.imports.reading.run_job",
     "finish_erasure": "survey.services.people.erasure.run_job",
     "export_data": "survey.services.catalogue.data_export.run_job",
-    "rebuild": "survey.services.engine.site_jobs.rebuild",
-    "choose_algorithm": "survey.services.engine.site_jobs.choose_algorithm",
-    "evaluate": "survey.services.engine.site_jobs.run_evaluation",
+    "rebuild": "survey.services.engine.schedule.run_job",
+    "choose_algorithm": "survey.services.engine.algorithm_choice.run_job",
+    "evaluate": "survey.services.studies.evaluation.run_job",
     "mail_invitations": "survey.services.people.mailing.send_invitations",
     "mail_reminders": "survey.services.people.mailing.send_reminders",
     "mail_password_reset": "survey.services.people.password_reset.run_job",
@@ -38,7 +39,6 @@ HANDLERS: dict[str, str] = {
 MOST_ATTEMPTS = 3
 REPORT_SECONDS = 0.3
 
-job_is_waiting = Signal()  # with job_id
 logger = logging.getLogger(__name__)
 
 
@@ -50,7 +50,7 @@ def start(
         job.upload_name = (upload.name or "")[-255:]
         job.upload.save("upload", upload, save=False)  # before the row, so that copying holds no lock
     job.save()
-    _announce(job)
+    queue.send_on_commit("run_job", job.pk)
     return job
 
 
@@ -65,14 +65,14 @@ def attach(job: Job, name: str, contents: IO[bytes]) -> None:
 def retry(job: Job) -> None:
     failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
     if failed.update(status=Job.Status.QUEUED, attempts=0, error="", finished=None):
-        _announce(job)
+        queue.send_on_commit("run_job", job.pk)
 
 
 def proceed(job: Job, kind: str) -> None:
     """Queue a finished job again as its next stage, with its upload and result. A repeat does nothing."""
     done = Job.objects.filter(pk=job.pk, kind=job.kind, status=Job.Status.DONE)
     if done.update(kind=kind, status=Job.Status.QUEUED, attempts=0, step="", percent=0, finished=None):
-        _announce(job)
+        queue.send_on_commit("run_job", job.pk)
 
 
 def unattended() -> list[int]:
@@ -134,10 +134,6 @@ def _reporter(job: Job) -> Progress:
             )
 
     return report
-
-
-def _announce(job: Job) -> None:
-    transaction.on_commit(lambda: job_is_waiting.send(None, job_id=job.pk), robust=True)
 
 
 @receiver(post_delete, sender=Job)

@@ -31,7 +31,7 @@ def _sqlite_code(error: OperationalError) -> int | None:
 
 
 @contextmanager
-def dispensable() -> Iterator[None]:
+def ignored() -> Iterator[None]:
     """Around a write that a reader can do without."""
     try:
         yield

@@ -11,24 +11,18 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import connection, transaction
-from django.db.models import Exists, F, Model, OuterRef, QuerySet
-from django.db.models.functions import Greatest
+from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from recommender.progress import Progress
 from survey.models import (
     Invitation,
     Job,
-    SiteState,
-    StoredList,
-    StoredModel,
-    StoredPatterns,
     Tag,
     TaggedItem,
     Tagging,
     User,
 )
-from survey.services.engine import builds, changes
-from survey.services.engine.snapshot import remove_all_but
+from survey.services.engine import changes, schedule
 from survey.services.operations import bulk, jobs, repeats
 from survey.services.operations.locks import exclusive
 from survey.services.people import revocations
@@ -55,7 +49,7 @@ def erase(users: QuerySet[User]) -> None:
     users.delete()
     Job.objects.filter(kind="export_data").delete()  # the stored zip holds their ratings
     transaction.on_commit(repeats.forget_all, robust=True)  # a remembered admin page may name them
-    changes.catalogue_changed()
+    changes.catalogue_changed(at_once=False)
     jobs.start("finish_erasure", None)
     transaction.on_commit(lambda: _on_sqlite("PRAGMA secure_delete=FAST"), robust=True)
 
@@ -81,19 +75,11 @@ def _forget_admin_history(model: type[Model], ids: Collection[str]) -> None:
 
 def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     """Replace the snapshot, and remove every stored result that is older than the new one."""
-    state = SiteState.load()
-    needed = state.catalogue_changes
+    _on_sqlite("PRAGMA secure_delete=ON")
     try:
-        builds.with_whole_catalogue(state)  # first waits for any build that began before they left
+        schedule.purge()
     finally:
-        # Should the build fail, the old files still go, and the next reader builds again.
-        with exclusive("snapshot"):
-            state.refresh_from_db()
-            is_clean = state.snapshot_catalogue_changes >= needed
-            remove_all_but(state.snapshot_folder if is_clean else "")
-            _on_sqlite("PRAGMA secure_delete=ON")
-            _drop_results_before(state.snapshot if is_clean else state.snapshot + 1)
-            _on_sqlite("PRAGMA secure_delete=FAST")
+        _on_sqlite("PRAGMA secure_delete=FAST")
         if connection.vendor == "sqlite" and not connection.in_atomic_block:
             _empty_sqlite_log()
     return {}
@@ -110,16 +96,6 @@ def _empty_sqlite_log() -> None:
             if not is_busy:
                 return
             time.sleep(0.1)
-
-
-@transaction.atomic
-def _drop_results_before(snapshot: int) -> None:
-    """Results that are still being computed carry an older version or snapshot, and so will be refused."""
-    list(User.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))  # as writers lock
-    User.objects.update(version=F("version") + 1, built_snapshot=Greatest("built_snapshot", snapshot))
-    for results in (StoredModel, StoredPatterns, StoredList):
-        results.objects.filter(snapshot__lt=snapshot).delete()
-    SiteState.change(refresh_seen_at=None)
 
 
 def _on_sqlite(statement: str) -> None:

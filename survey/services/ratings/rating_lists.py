@@ -1,8 +1,7 @@
-"""Many ratings given at once: stored together, or scored without being stored."""
+"""Many ratings given at once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,22 +9,16 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from recommender import registry
-from recommender.dataset import positions
 from recommender.errors import InputError
-from recommender.profiles import rating_matrix
-from recommender.steering import Filter
-from survey.models import Item, Rating, SiteState, User
+from survey.models import Item, Rating, User
 from survey.models.ratings import unix_now
-from survey.services.catalogue.listing import film_ids
-from survey.services.engine import builds, changes, scoring
-from survey.services.engine.recommendations import Recommendation, Recommendations
+from survey.services.engine import changes
 from survey.services.operations import bulk
+from survey.services.operations.bulk import film_ids
 from survey.services.ratings import watchlist
 from survey.services.ratings.locking import hold
 
 MOST_RATINGS = 20_000
-NOBODY = 0  # no account has this id
 
 
 class BadEntries(InputError):
@@ -88,29 +81,3 @@ def store(user: User, given: RatingList) -> None:
     }
     bulk.insert(Rating, columns, unique=["user_id", "item_id"], update=["stars", "timestamp"])
     changes.rater_changed(user)
-
-
-class GuestRecommendations(Recommendations):
-    """The list that a newcomer with just these ratings would get. Nothing of it is kept, even in memory."""
-
-    def __init__(self, given: RatingList, algorithm: str = "", only: Filter | None = None) -> None:
-        self.given, self.only, self.state = given, only or None, SiteState.load()
-        self.algorithm = algorithm or self.state.default_algorithm
-        self.model_type = registry.find(self.algorithm)
-        self.snapshot = self.scene.snapshot
-        self.entries = self.scene.lists(self.algorithm, self.only)[0]
-
-    def __getitem__(self, window: slice) -> list[Recommendation]:
-        return self._explain(*window.indices(len(self))[:2])
-
-    @cached_property
-    def scene(self) -> scoring.Scene:
-        given = self.given
-        if (positions(builds.current(self.state).data.catalogue.ids, given.item_ids) < 0).any():
-            builds.with_whole_catalogue(self.state)  # no list may ignore a rating
-        empty = scoring.scene(self.state, [NOBODY])
-        films = positions(empty.snapshot.data.catalogue.ids, given.item_ids)
-        known = films >= 0
-        rows, shape = np.zeros(known.sum(), np.int32), empty.profiles.ratings.shape
-        ratings, times = rating_matrix(rows, films[known], given.stars[known], given.times[known], shape)
-        return replace(empty, profiles=replace(empty.profiles, ratings=ratings, times=times))

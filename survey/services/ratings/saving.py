@@ -1,7 +1,10 @@
+"""Giving, changing and clearing one rating."""
+
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
@@ -49,6 +52,19 @@ def clear(user: User, item: Item, late: Late | None = None) -> None:
         _refuse_if_overtaken(user, item, 0, late)
     if Rating.objects.filter(user=user, item=item).delete()[0]:
         changes.rater_changed(user)
+
+
+@transaction.atomic
+def correct(rating: Rating) -> None:
+    """An admin's edit, which keeps the rating's date."""
+    rating.save()
+    changes.raters_changed([rating.user_id])
+
+
+@transaction.atomic
+def delete(ratings: QuerySet[Rating]) -> None:
+    changes.raters_changed(list(ratings.order_by().values_list("user", flat=True).distinct()))
+    ratings.delete()
 
 
 def _refuse_if_overtaken(user: User, item: Item, stars: float, late: Late) -> Rating | None:

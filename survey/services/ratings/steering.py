@@ -1,21 +1,21 @@
-"""Storing what people ask of their lists, and reading it back in a snapshot's positions."""
+"""What people ask of their lists: more or less of a tag, films to set aside, and adventure."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from recommender.dataset import Catalogue, fold_tag, positions
+from recommender.dataset import fold_tag
 from recommender.errors import InputError
-from recommender.steering import ADVENTURE_SPREADS, Lean, Wishes
+from recommender.steering import ADVENTURE_SPREADS, Lean
 from survey.models import Dismissal, Genre, Item, SteeredTag, Steering, Tag, User
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.models.catalogue.spellings import genre_respellings, tag_respellings
-from survey.services.catalogue.listing import Listing
 from survey.services.engine import changes
+from survey.services.engine.cache import Stamp
+from survey.services.engine.tagged_films import films_with_tag
 from survey.services.ratings.locking import hold_film
 
 MOST_TAGS, MOST_DISMISSALS = 200, 10_000
@@ -74,33 +74,10 @@ def set_adventure(user: User, stop: int) -> None:
         steering.save()
 
 
-def read_wishes(catalogue: Catalogue, user_ids: Sequence[int]) -> dict[int, Wishes]:
-    """By user id, for those who have steered. Tags and films that the catalogue lacks are left out."""
-    stops = dict(Steering.objects.filter(user__in=user_ids).values_list("user", "adventure"))
-    if not stops:
-        return {}
-    tags: dict[int, dict[int, Lean]] = defaultdict(dict)
-    ruled_out: dict[int, list[int]] = defaultdict(list)
-    for user, tag, lean in SteeredTag.objects.filter(steering__in=stops).values_list(
-        "steering", "tag", "lean"
-    ):
-        if lean == Lean.NEVER:
-            # From the database: `catalogue` lacks a tag that is hidden, or was renamed a moment ago.
-            ruled_out[user] += Listing().with_tag(tag, even_if_hidden=True).tolist()
-        elif tag in catalogue.tag_positions:
-            tags[user][catalogue.tag_positions[tag]] = Lean(lean)
-    for user, item in Dismissal.objects.filter(steering__in=stops).values_list("steering", "item"):
-        ruled_out[user].append(item)
-    films = {user: positions(catalogue.ids, ruled_out[user]) for user in stops}
-    return {
-        user: Wishes(tags[user], films[user][films[user] >= 0].tolist(), stop) for user, stop in stops.items()
-    }
-
-
 @contextmanager
 def _changing(user: User) -> Iterator[Steering]:
     with transaction.atomic():
-        changes.rater_changed(user)  # first: it locks the person's row, so two requests cannot pass a limit
+        changes.list_changed(user)  # first: it locks the person's row, so two requests cannot pass a limit
         yield Steering.objects.get_or_create(user=user)[0]
 
 
@@ -129,4 +106,4 @@ def _present_name(user: User, text: str) -> str:
 
 def _is_on_a_film(tag: str) -> bool:
     """Publicly, so that the answer gives away nobody's private tag."""
-    return Genre.objects.filter(tag=tag).exists() or len(Listing().with_tag(tag)) > 0
+    return Genre.objects.filter(tag=tag).exists() or len(films_with_tag(Stamp.read(), tag)) > 0

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import SiteState, Study
-from survey.services.engine import builds
+from survey.models import Study
+from survey.services.engine.site import Site
 from survey.services.operations import outages
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def running(algorithm: str) -> Iterator[None]:
 
 def try_out(study: Study) -> None:
     """Fit, store, load and score each one, as a participant's list will. Call it outside a transaction."""
-    snapshot = builds.current(SiteState.load())
+    snapshot = Site.current().snapshot
     films = snapshot.data.catalogue.ids[: study.minimum_ratings].tolist()
     for algorithm in study.algorithms:
         with running(algorithm):

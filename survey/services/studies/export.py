@@ -10,9 +10,10 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from recommender.writers.spreadsheet import escape_formula
-from survey.models import Impression, SiteState, Study, User
+from survey.models import Impression, Study, User
 from survey.models.studies import SIDES
 from survey.services.catalogue import data_export
+from survey.services.engine import algorithm_choice
 from survey.services.studies import outcomes
 
 COLUMNS = {
@@ -76,7 +77,7 @@ def _rows(study: Study, numbers: dict[int, int]) -> Iterator[tuple[str, tuple[An
 
 
 def _design(study: Study) -> dict[str, Any]:
-    parameters = SiteState.load().parameters
+    parameters = algorithm_choice.parameters()
     plain = ("name", "design", "algorithms", "minimum_ratings", "list_length", "subset", "statements")
     return {name: getattr(study, name) for name in plain} | {
         "parameters_at_export": {name: parameters.get(name, {}) for name in study.algorithms}

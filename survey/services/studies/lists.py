@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import Impression, Item, Participant, SiteState, Study
+from survey.models import Impression, Item, Participant, Study
 from survey.models.studies import SIDES
-from survey.services.engine import scoring
+from survey.services.engine.site import Site
 from survey.services.ratings import watchlist
 from survey.services.studies import arms, taking_part
 
@@ -22,14 +22,14 @@ def draw(participant: Participant) -> None:
     study = participant.study
     if taking_part.rated(participant) < study.minimum_ratings:
         raise InputError(_("Rate %(count)d of these films first.") % {"count": study.minimum_ratings})
-    scene = scoring.scene(SiteState.load(), [participant.user_id])
-    inside = np.isin(scene.snapshot.data.catalogue.ids, list(study.films.values_list("item", flat=True)))
-    scene = replace(scene, available=scene.available & inside)
+    scorer = Site.current(participant.user_id).scorer_of_many([participant.user_id])
+    inside = np.isin(scorer.site.data.catalogue.ids, list(study.films.values_list("item", flat=True)))
+    scorer = replace(scorer, available=scorer.available & inside)
     places = []
     try:
         for arm in participant.arms:
             with arms.running(study.algorithms[arm]):
-                items = scene.lists(study.algorithms[arm])[0]["item"][: study.list_length].tolist()
+                items = scorer.lists(study.algorithms[arm])[0]["item"][: study.list_length].tolist()
             places += [(arm, rank, item) for rank, item in enumerate(items, 1)]
     except arms.ArmFailed as fault:
         Study.objects.filter(pk=study.pk).update(fault=str(fault))

@@ -8,10 +8,10 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 
 from recommender.leanings import Leaning, leanings
-from survey.models import SiteState, User
+from survey.models import User
 from survey.models.ratings import STARS
-from survey.services.engine import builds, scoring
-from survey.services.engine.cache import Memo
+from survey.services.engine.cache import cached
+from survey.services.engine.site import Site
 from survey.services.taste.user_models import Example, Side, examples
 
 MOST_TAGS, MOST_NAMED, MOST_TWINS = 8, 3, 6
@@ -41,16 +41,6 @@ class Portrait(TypedDict):
     favourites: list[Example]
 
 
-_drawn: Memo[Portrait] = Memo(500)
-
-
-def describe(user: User) -> Portrait:
-    """Shared between requests: do not change the result."""
-    state = SiteState.load()
-    key = (user.pk, user.version, builds.current(state).folder, state.catalogue_changes)
-    return _drawn.get(key, lambda: _draw(scoring.scene(state, [user.pk])))
-
-
 def summary(portrait: Portrait, show: Callable[[str, Side], str] = lambda tag, side: tag) -> str:
     """A sentence for each side, which hedges unless its tags are clear. `show` writes one tag."""
 
@@ -72,8 +62,10 @@ def summary(portrait: Portrait, show: Callable[[str, Side], str] = lambda tag, s
     return f"{liked} {disliked}".strip() or _("No tag stands out yet.")
 
 
-def _draw(scene: scoring.Scene) -> Portrait:
-    data, ratings = scene.snapshot.data, scene.profiles.ratings
+@cached(500)
+def describe(site: Site, user: User) -> Portrait:
+    data, profile = site.data, site.scorer(user).profiles
+    ratings = profile.ratings
     stars, ids = ratings.data.astype(np.float64), data.catalogue.ids[ratings.indices]
 
     def named(leaning: Leaning) -> TagLean:
@@ -95,7 +87,7 @@ def _draw(scene: scoring.Scene) -> Portrait:
     typical = np.zeros(len(stars))
     for leaning in liked:
         typical[leaning.rated] += 0.25 / MOST_TAGS
-    good = scene.profiles.is_positive
+    good = profile.is_positive
     return Portrait(
         ratings=len(stars),
         mean=float(stars.mean()) if len(stars) else None,

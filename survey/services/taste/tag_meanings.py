@@ -10,8 +10,8 @@ from recommender.algorithms.weighted_tags import WeightedTags
 from recommender.dataset import Catalogue, positions
 from recommender.profiles import Profiles, Taggings
 from recommender.ranking import TIE_DECIMALS
-from survey.models import SiteState, Tag, User
-from survey.services.engine import scoring
+from survey.models import Tag, User
+from survey.services.engine.site import Site
 
 MOST_IN_MEANING, MOST_IN_PROFILE = 8, 24
 
@@ -32,13 +32,12 @@ class TagModel(TypedDict):
     tag_profile: list[WeightedTag]
 
 
-def describe(user: User) -> TagModel:
+def describe(site: Site, user: User) -> TagModel:
     """Their most used tags first. Someone who has tagged nothing costs one query and no fitting."""
     if not user.taggings.exists():
         return TagModel(tag_meanings=[], tag_profile=[])
-    scene = scoring.scene(SiteState.load(), [user.pk])
-    data, profile = scene.snapshot.data, scene.profiles
-    model = cast(WeightedTags, scene.snapshot.model(WeightedTags.name))
+    data, profile = site.data, site.scorer(user).profiles
+    model = cast(WeightedTags, site.snapshot.model(WeightedTags.name))
     profile, names = _with_own_words(user, data.catalogue, profile)
     meanings = model.meanings(profile)
 

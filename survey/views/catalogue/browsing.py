@@ -1,18 +1,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import messages
-from django.http import HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpResponse
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from recommender.dataset import fold_tag
-from recommender.errors import InputError
 from survey.models import Genre, Item, User
 from survey.services.catalogue import browse
 from survey.services.ratings import saving, watchlist
-from survey.views.base import RaterRequest, choice, page_of, way_back
+from survey.views.base import RaterRequest, choice, page_of
 
 
 @never_cache
@@ -74,25 +72,3 @@ def _filters(request: RaterRequest, wanted: dict[str, Any]) -> list[tuple[str, s
     return [(label, without(name)) for name, label in names.items() if label] + [
         (tag, without("tag", (other for other in tags if other != tag))) for tag in tags
     ]
-
-
-def rate(request: RaterRequest, item_id: int) -> HttpResponse:
-    """The stars without JavaScript. No stars means clear the rating."""
-    item = get_object_or_404(Item.objects.known_as(item_id))
-    if request.method == "POST":  # a GET arrives after logging in again
-        try:
-            _save(request, item, request.POST["stars"])
-        except (InputError, KeyError, ValueError):
-            messages.error(request, _("Not saved: stars run from 0.5 to 5, in halves."))
-    back = way_back(request, "survey")
-    return HttpResponseRedirect(f"{back}#film-{item.pk}")
-
-
-def _save(request: RaterRequest, item: Item, stars: str) -> None:
-    if stars:
-        rating = saving.rate(request.user, item, float(stars))
-        news = _("You gave %(film)s %(stars)g★.") % {"film": item, "stars": rating.stars}
-    else:
-        saving.clear(request.user, item)
-        news = _("You cleared your rating of %(film)s.") % {"film": item}
-    messages.success(request, news)

@@ -8,7 +8,7 @@ from recommender.algorithm import Source
 from recommender.errors import InputError
 from survey.models import Item, User
 from survey.models.ratings import AGREEING_PEOPLE
-from survey.services.engine import film_insights
+from survey.services.engine import predictions
 from survey.services.engine.reasons import REST
 from survey.services.ratings import own_tags, saving, watchlist
 from survey.views.base import RaterRequest
@@ -32,7 +32,7 @@ def film(request: RaterRequest, item_id: int) -> HttpResponse:
             error = str(refusal)
     film_tags = own_tags.of_film(item)
     blind = bool(request.user.active_study_id)  # the default algorithm's opinion would sway a participant
-    similar = [] if blind else film_insights.similar(item)
+    similar = [] if blind else predictions.similar(item)
     stars = saving.stars_by_item(request.user, [item.pk, *(other.pk for other in similar)])
     context = {
         **({} if blind or item.pk in stars else _forecast(request.user, item)),
@@ -57,7 +57,7 @@ def _forecast(user: User, item: Item) -> dict[str, object]:
     """With no ratings to go on, a prediction would be everyone's average under the reader's name."""
     if not (rated := user.ratings.count()):
         return {"rated": 0}
-    prediction = film_insights.predict(user, item)
+    prediction = predictions.predict(user, item)
     telling = [reason for reason in prediction.reasons if reason.source not in (Source.BASELINE, REST)]
     return {
         "rated": rated,

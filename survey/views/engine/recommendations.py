@@ -22,10 +22,10 @@ def recommendations(request: RaterRequest) -> HttpResponse:
     only = _filter(request, genres)
     ranked = Recommendations(request.user, choice(request, "algorithm", registry.ALGORITHMS), only)
     page = page_of(request, ranked)
-    in_view = {ranked.state.default_algorithm, *PAPERS_MODELS, ranked.algorithm}
+    in_view = {ranked.site.default_algorithm, *PAPERS_MODELS, ranked.algorithm}
     # Plain values, because a template would call the classes.
     algorithms = [(name, kind.label, kind.summary) for name, kind in registry.ALGORITHMS.items()]
-    algorithms.sort(key=lambda entry: entry[0] != ranked.state.default_algorithm)
+    algorithms.sort(key=lambda entry: entry[0] != ranked.site.default_algorithm)
     context = {
         "page": page,
         "picks": [(pick, ranked.tags_of(pick)) for pick in page],

@@ -3,7 +3,7 @@ from django.db import Error
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
-from survey.models import SiteState
+from survey.services.engine import status
 
 
 @never_cache
@@ -11,7 +11,7 @@ from survey.models import SiteState
 def healthz(request: HttpRequest) -> JsonResponse:
     """503 only without the database: the site works without its workers, and no restart mends a build."""
     try:
-        is_failing = SiteState.objects.exclude(build_error="").exists()
+        is_failing = status.builds_fail()
     except Error:
         return JsonResponse({"status": "the database does not answer"}, status=503)
     return JsonResponse({"status": "the models cannot be rebuilt" if is_failing else "ok"})

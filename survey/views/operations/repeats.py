@@ -82,7 +82,7 @@ class Repeats:
             elif response.status_code < 400 and (
                 writes or turn.has_acted or _browser(request) != _browser(request, response)
             ):
-                with outages.dispensable():
+                with outages.ignored():
                     _remember(request, response, turn.submission)
         return response
 

@@ -23,7 +23,7 @@ def test_page_api_and_admin_search_alike(visitor, api, admin_client, starter):
 
 def test_a_new_renamed_or_retired_film_shows_at_once(visitor, films):
     assert titles(visitor.get("/films/?q=zardoz")) == []
-    Item.objects.create(title="Zardoz Returns")
+    catalogue.save(Item(title="Zardoz Returns"))
     assert titles(visitor.get("/films/?q=zardoz")) == ["Zardoz Returns"]
     films[1].title = "Zardoz"
     films[1].save()

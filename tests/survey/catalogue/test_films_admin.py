@@ -5,14 +5,14 @@ from django.test.utils import CaptureQueriesContext
 from survey.admin.ratings import RatingAdmin
 from survey.models import Genre, Item, Rating, Tag
 from survey.services import catalogue
-from survey.services.engine import refresh
+from survey.services.engine import schedule
 
 FILMS, TAGS = "/admin/survey/item/", "/admin/survey/tag/"
 
 
 @pytest.fixture(autouse=True)
 def built(films):
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
 
 
 def test_typing_a_new_tag_or_genre_creates_it(admin_client):
@@ -41,7 +41,7 @@ def test_retiring_restoring_and_merging_reach_the_list(admin_client, films, exam
 
 def test_one_click_merges_synonyms_and_reaches_the_list(admin_client, example_user, scores):
     Item.objects.create(title="New").tags.add(Tag.objects.create(name="robots"))
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
     assert scores(example_user(1), "initial")["New"] == 0
     (group,) = admin_client.get(TAGS + "synonyms/").context["groups"]
     admin_client.post(TAGS + "synonyms/", {"id": [tag.pk for tag in group], "keep": group[0].name})
@@ -112,7 +112,7 @@ def test_merging_nothing_says_so(admin_client, query):
 def test_staff_see_every_rating_and_can_tell_identical_films_apart(admin_client, rater):
     first, second = (Item.objects.create(title="Twin", year=1999) for _ in range(2))
     Rating.objects.create(user=rater, item=second, stars=4)  # private, so not in rating_count
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
     for page in ("duplicates/", f"merge/?id={first.pk}&id={second.pk}"):
         text = admin_client.get(FILMS + page).text
         assert f"Film {first.pk} · 0 ratings" in text and f"Film {second.pk} · 1 rating" in text

@@ -10,8 +10,10 @@ from django.urls import reverse
 from recommender import registry
 from recommender.algorithms.baselines.ease import Ease
 from recommender.errors import InputError
-from survey.models import Job, Rating, SiteState, User
+from survey.models import Job, Rating, User
+from survey.models.engine.state import SiteState
 from survey.services.engine import builds, site_figures
+from survey.services.engine.site import Site
 from survey.services.operations import jobs
 from survey.services.people import erasure
 
@@ -68,7 +70,7 @@ def test_parameters_are_checked_and_reach_the_model(admin_client, films):
         assert admin_client.post(ALGORITHM + "ease", {"regularisation": bad}).context["form"].errors
     run(admin_client, ALGORITHM + "ease", {"regularisation": 7})
     state = SiteState.load()
-    assert builds.current(state).model("ease").config.regularisation == 7
+    assert Site.current().snapshot.model("ease").config.regularisation == 7
     assert state.default_algorithm == registry.DEFAULT
 
 

@@ -2,12 +2,12 @@ import pytest
 from django.utils import timezone
 
 from survey.models import Genre, Item, Rating, Study, Tag, User
-from survey.services.engine import refresh
+from survey.services.engine import schedule
 
 
 @pytest.fixture(autouse=True)
 def built(films):
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
 
 
 @pytest.mark.parametrize("model", [Item, Genre, Tag, User, Rating])

@@ -4,8 +4,9 @@ import pytest
 from django.db.models import F
 
 from survey import tasks
-from survey.models import SiteState
+from survey.models.engine.state import SiteState
 from survey.services.engine import builds, changes, site_data
+from survey.services.operations import queue
 from survey.services.ratings import saving
 
 
@@ -25,7 +26,9 @@ def attempts(request, films, monkeypatch):
         raise request.param
 
     monkeypatch.setattr(site_data, "read_site", fail)
-    monkeypatch.setattr(tasks, "send", lambda task, *arguments: task is tasks.rebuild_snapshot and task())
+    monkeypatch.setattr(
+        queue, "send", lambda task, *_: task == "rebuild_snapshot" and tasks.rebuild_snapshot()
+    )
     return made
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from survey.models import Item, Rating, SiteState, User
+from survey.models import Item, Rating, User
+from survey.models.engine.state import SiteState
 from survey.services.engine import builds, changes
 from survey.services.engine.recommendations import Recommendations
 from survey.services.ratings import saving

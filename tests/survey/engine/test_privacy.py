@@ -7,10 +7,12 @@ from django.test import Client
 
 from recommender import registry
 from recommender.dataset import Dataset
-from survey.models import Item, SiteState, User
+from survey.models import Item, User
+from survey.models.engine.state import SiteState
 from survey.services.catalogue.data_sets import import_dataset
-from survey.services.engine import refresh
+from survey.services.engine import schedule
 from survey.services.engine.recommendations import Recommendations
+from survey.services.engine.site import Site
 from survey.services.people import privacy
 from survey.services.ratings import own_tags, saving
 from survey.services.taste import user_models
@@ -37,7 +39,7 @@ def rate(user, stars):
 
 def shown_to(user):
     """Every page and API answer that other people's ratings or tags could reach."""
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
     client = Client()
     client.force_login(user)
     ids = [film(number).pk for number in (1, 2, 7)]
@@ -85,7 +87,10 @@ def test_on_a_site_of_three_nothing_private_changes_what_another_member_sees(clu
 
 def names_of_neighbours(user):
     return {
-        each["name"] for each in user_models.describe(User.objects.get(pk=user.pk))["positive"]["neighbours"]
+        each["name"]
+        for each in user_models.describe(Site.current(), User.objects.get(pk=user.pk))["positive"][
+            "neighbours"
+        ]
     }
 
 
@@ -96,7 +101,7 @@ def test_members_who_do_not_share_appear_only_five_together_and_under_pseudonyms
     others = [User.objects.create_user(f"m{number}", public_name=f"Name {number}") for number in range(5)]
     for count, member in enumerate(others, 1):
         rate(member, {1: 5, 6: 5})
-        refresh.rebuild_everything()
+        schedule.rebuild_everything()
         assert names_of_neighbours(reader) == ({each.pseudonym for each in others} if count == 5 else set())
         client.force_login(reader)
         assert ("Share my ratings" in client.get("/model/?tab=raters").text) == (count < 5)
@@ -112,7 +117,7 @@ def test_someone_who_stops_sharing_is_nobodys_neighbour_before_a_slow_rebuild(cl
     privacy.set_sharing(alba, True)
     rate(alba, {1: 5, 2: 5})
     rate(bruno, {1: 5})
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
     SiteState.change(snapshot_seconds=60)
     assert names_of_neighbours(bruno) == {"Alba"} and Recommendations(bruno, "user-knn")[:1][0].score > 0
     privacy.set_sharing(alba, False)
@@ -123,7 +128,7 @@ def test_a_pattern_from_someone_else_fits_five_films(rater):
     films = {number: ["mine", "on five" if number <= 5 else "on four"] for number in range(1, 10)}
     import_dataset(Dataset.from_records(films | {10: ["mine"]}, {1: {1: 5, 6: 5}}), "films")
     rate(rater, {10: 5})
-    shown = user_models.describe(rater)["positive"]
+    shown = user_models.describe(Site.current(), rater)["positive"]
     assert shown["enriched_tags"] == ["on five", "on four"]
     assert [pattern["tags"] for pattern in shown["enriched_patterns"]] == [["mine", "on five"]]
 

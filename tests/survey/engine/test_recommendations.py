@@ -1,9 +1,12 @@
 import pytest
 from django.conf import settings
 
-from survey.models import Item, SiteState, StoredList, StoredModel, Tag, User
-from survey.services.engine import builds, changes, refresh, scoring
+from survey.models import Item, Tag, User
+from survey.models.engine.results import StoredList, StoredModel
+from survey.models.engine.state import SiteState
+from survey.services.engine import builds, changes, results, schedule
 from survey.services.engine.recommendations import Recommendations
+from survey.services.engine.site import Scorer, Site
 from survey.services.people import accounts
 from survey.services.ratings import saving
 from survey.services.taste import user_models
@@ -16,7 +19,7 @@ def snapshot_files():
 @pytest.fixture
 def slow_site(films):
     """A site too large for a reader to rebuild the snapshot in passing."""
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
     SiteState.change(snapshot_seconds=60)
 
 
@@ -24,20 +27,20 @@ def slow_site(films):
 def test_site_serves_the_worked_example(example_user, worked_example, scores, stored):
     SiteState.change(parameters={"enriched": {"min_support": 0.3, "neighbours": 2}})
     if stored:
-        refresh.rebuild_everything()
+        schedule.rebuild_everything()
     for number, expected in worked_example["expected"].items():
         assert scores(example_user(number), "enriched") == pytest.approx(expected["scores"], abs=1e-6)
 
 
 def test_stored_list_is_read_without_scoring_again(slow_site, example_user, monkeypatch):
-    monkeypatch.delattr(scoring.Scene, "lists")
+    monkeypatch.delattr(Scorer, "lists")
     assert len(Recommendations(example_user(1))) == 10
 
 
 def test_list_reflects_each_rating_with_no_worker(slow_site, films, rater, scores):
     saving.rate(rater, films[1], 5)
     saving.rate(rater, films[4], 1)
-    refresh.refresh([rater.pk])
+    results.refresh([rater.pk])
     first = scores(rater, "enriched")
     assert first["8"] > first["5"] and "1" not in first
 
@@ -82,7 +85,7 @@ def test_erased_neighbour_stops_counting_before_the_next_snapshot(slow_site, exa
     gone, before = example_user(2), scores(example_user(1), "enriched")
     accounts.erase(User.objects.filter(pk=gone.pk))
     at_once = scores(example_user(1), "enriched")
-    assert gone.pseudonym not in str(user_models.describe(example_user(1)))
+    assert gone.pseudonym not in str(user_models.describe(Site.current(), example_user(1)))
     builds.rebuild()
     assert at_once == pytest.approx(scores(example_user(1), "enriched"))
     assert at_once != pytest.approx(before)
@@ -91,7 +94,10 @@ def test_erased_neighbour_stops_counting_before_the_next_snapshot(slow_site, exa
 def test_old_self_in_the_snapshot_is_no_neighbour(slow_site, films, example_user):
     user = example_user(2)
     saving.rate(user, films[6], 5)
-    names = [neighbour["name"] for neighbour in user_models.describe(user)["positive"]["neighbours"]]
+    names = [
+        neighbour["name"]
+        for neighbour in user_models.describe(Site.current(), user)["positive"]["neighbours"]
+    ]
     assert names and user.pseudonym not in names
 
 
@@ -111,7 +117,7 @@ def test_damaged_snapshot_is_rebuilt_unasked(slow_site, films, example_user, sco
 
 
 def test_rebuild_stores_everyones_models_and_lists(films, example_user):
-    assert refresh.rebuild_everything() == 5
+    assert schedule.rebuild_everything() == 5
     model = StoredModel.objects.get(user=example_user(1))
     assert model.initial == {
         "positive": ["action", "robot", "space"],
@@ -121,7 +127,7 @@ def test_rebuild_stores_everyones_models_and_lists(films, example_user):
     assert model.neighbours["positive"]["users"][0] == example_user(2).pk
     assert StoredList.objects.filter(algorithm="enriched").count() == 5
     assert not User.objects.filter(last_run=None).exists()
-    assert not refresh.stale_users(SiteState.load()).exists()
+    assert not results.stale_users(SiteState.load().snapshot).exists()
     assert Item.objects.get(pk=films[1].pk).rating_count == 3
 
 
@@ -133,22 +139,22 @@ def test_older_result_never_overwrites_a_newer_one(slow_site, films, example_use
         saving.rate(user, films[8], 1)
     else:
         builds.rebuild()
-    assert refresh.refresh([user.pk]) == 1
+    assert results.refresh([user.pk]) == 1
     current = list(StoredList.objects.filter(user=user).values_list("version", "snapshot"))
-    assert refresh.store(*late) == 0
+    assert results.store(*late) == 0
     assert list(StoredList.objects.filter(user=user).values_list("version", "snapshot")) == current
 
 
 def test_burst_of_ratings_is_rebuilt_once(slow_site, films, rater):
     for number in (1, 2, 3):
         saving.rate(rater, films[number], 4)
-    assert [refresh.refresh([rater.pk]) for _ in range(3)] == [1, 0, 0]
+    assert [results.refresh([rater.pk]) for _ in range(3)] == [1, 0, 0]
 
 
 def test_recently_active_people_are_refreshed_first(slow_site, films, example_user):
     saving.rate(example_user(4), films[2], 4)
     builds.rebuild()
-    assert refresh.stale_shards(SiteState.load())[0][0] == example_user(4).pk
+    assert schedule.stale_shards(SiteState.load().snapshot)[0][0] == example_user(4).pk
 
 
 def test_ratings_wait_for_the_debounce_but_catalogue_edits_do_not(slow_site, films, rater):
@@ -161,4 +167,4 @@ def test_ratings_wait_for_the_debounce_but_catalogue_edits_do_not(slow_site, fil
 
 def test_empty_site_has_an_empty_list_and_model(rater):
     assert Recommendations(rater)[:] == []
-    assert user_models.describe(rater)["positive"]["patterns"] == []
+    assert user_models.describe(Site.current(), rater)["positive"]["patterns"] == []

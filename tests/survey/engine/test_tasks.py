@@ -1,8 +1,10 @@
 import pytest
 
 from survey import tasks
-from survey.models import SiteState, StoredPatterns
-from survey.services.engine import refresh
+from survey.models.engine.results import StoredPatterns
+from survey.models.engine.state import SiteState
+from survey.services.engine import results
+from survey.services.operations import queue
 from survey.services.ratings import saving
 
 
@@ -10,14 +12,14 @@ from survey.services.ratings import saving
 def sent(monkeypatch):
     """Messages held back, for the test to deliver. tests/site has the real brokers."""
     messages = []
-    monkeypatch.setattr(tasks, "send", lambda task, *arguments: messages.append((task, arguments)))
+    monkeypatch.setattr(queue, "send", lambda task, *arguments: messages.append((task, arguments)))
     return messages
 
 
 def deliver(messages):
     while messages:
         task, arguments = messages.pop(0)
-        task(*arguments)
+        getattr(tasks, task)(*arguments)
 
 
 def test_rating_queues_a_task_only_after_commit(
@@ -36,9 +38,9 @@ def test_sweep_finds_work_whose_messages_were_lost(films, rater, sent):
     for _ in range(2):
         tasks.sweep()
         deliver(sent)
-        assert not refresh.stale_users(SiteState.load()).exists()
+        assert not results.stale_users(SiteState.load().snapshot).exists()
         saving.rate(rater, films[1], 5)
-    assert refresh.stale_users(SiteState.load()).get() == rater
+    assert results.stale_users(SiteState.load().snapshot).get() == rater
 
 
 def test_task_for_a_deleted_user_does_nothing(films):

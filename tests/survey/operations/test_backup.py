@@ -17,7 +17,8 @@ from django.db.migrations.loader import MigrationLoader
 
 import survey.migrations
 from recommender.errors import InputError
-from survey.models import Item, Job, Poster, Rating, Revocation, SiteState, User
+from survey.models import Item, Job, Poster, Rating, Revocation, User
+from survey.models.engine.state import SiteState
 from survey.services.operations.backup import back_up, restore, restoring, tables
 from survey.services.operations.locks import exclusive
 from survey.services.people import roles

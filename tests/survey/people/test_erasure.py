@@ -6,8 +6,11 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import connection
 
-from survey.models import Invitation, Job, SiteState, StoredModel, StoredPatterns, Tag, User
-from survey.services.engine import builds, refresh
+from survey.models import Invitation, Job, Tag, User
+from survey.models.engine.results import StoredModel, StoredPatterns
+from survey.models.engine.state import SiteState
+from survey.services.engine import builds, results, schedule
+from survey.services.engine.site import Site
 from survey.services.operations import jobs
 from survey.services.people import accounts, invitations
 from survey.services.people.contacts import Contact
@@ -30,8 +33,8 @@ def leaver(example_user, films, client):
     jobs.start("any", user, upload=ContentFile(MARK.encode() * 5000, MARK), arguments={"long": MARK * 5000})
     accounts.issue_token(user, MARK)
     client.force_login(user)
-    refresh.rebuild_everything()
-    assert MARK in str(user_models.describe(example_user(1))["positive"]["neighbours"])
+    schedule.rebuild_everything()
+    assert MARK in str(user_models.describe(Site.current(), example_user(1))["positive"]["neighbours"])
     return user
 
 
@@ -76,16 +79,16 @@ def test_nothing_of_them_stays_in_tables_or_files(leaver, settings, client):
 
 
 def test_work_that_was_under_way_cannot_write_them_back(leaver, example_user, settings):
-    old, reader = builds.published(SiteState.load()), example_user(1)
+    old, reader = Site.current(), example_user(1)
     models, patterns = list(StoredModel.objects.all()), StoredPatterns.objects.get(user=reader)
     accounts.leave(leaver)
     finish()
-    assert refresh.store(models, []) == 0
-    user_models._store(reader, patterns.support, patterns.snapshot, patterns.classes)
+    assert results.store(models, []) == 0
+    results.store_patterns(old, reader, patterns.support, patterns.classes)
     assert not StoredPatterns.objects.exists()
-    old.model("popular")
-    assert not (settings.DATA_DIR / "snapshots" / old.folder).exists()
-    assert refresh.refresh([reader.pk]) == 1
+    old.snapshot.model("popular")
+    assert not (settings.DATA_DIR / "snapshots" / old.snapshot.folder).exists()
+    assert results.refresh([reader.pk]) == 1
 
 
 def test_the_old_snapshot_goes_even_if_no_new_one_can_be_built(leaver, settings, monkeypatch):
@@ -94,14 +97,14 @@ def test_the_old_snapshot_goes_even_if_no_new_one_can_be_built(leaver, settings,
         accounts.leave(leaver)
         finish()
     assert files_with(MARK, settings.DATA_DIR / "snapshots") == neighbours() == set()
-    assert refresh.refresh(User.objects.values_list("pk", flat=True)) == User.objects.count()
+    assert results.refresh(User.objects.values_list("pk", flat=True)) == User.objects.count()
 
 
 def test_the_request_builds_nothing_yet_they_are_nobodys_neighbour(leaver, example_user):
     SiteState.change(snapshot_seconds=60)
     snapshot = SiteState.load().snapshot
     accounts.leave(leaver)
-    assert MARK not in str(user_models.describe(example_user(1))["positive"]["neighbours"])
+    assert MARK not in str(user_models.describe(Site.current(), example_user(1))["positive"]["neighbours"])
     assert SiteState.load().snapshot == snapshot
 
 

@@ -4,7 +4,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from survey.models import Item, SiteState, User
+from survey.models import Item, User
+from survey.models.engine.state import SiteState
 from survey.services.operations import jobs
 from survey.services.ratings import imports
 

@@ -4,8 +4,10 @@ import pytest
 
 from recommender import registry
 from recommender.errors import InputError
-from survey.models import ItemTag, SiteState, Tag, Tagging, User
+from survey.models import ItemTag, Tag, Tagging, User
+from survey.models.engine.state import SiteState
 from survey.services.engine import builds, site_data
+from survey.services.engine.site import Site
 from survey.services.engine.snapshot import Snapshot
 from survey.services.people import accounts
 from survey.services.ratings import own_tags, saving
@@ -75,7 +77,7 @@ def test_a_new_word_counts_in_the_very_next_list_with_no_rebuild(films, rater, s
     own_tags.add(rater, films[1], "brand new")
     after = scores(rater, "weighted-tags")
     assert "1" not in after and after["2"] != before.get("2")
-    described = tag_meanings.describe(rater)
+    described = tag_meanings.describe(Site.current(), rater)
     # Its two taggers are the rater and the catalogue: the stranger's tag is private.
     related = {each["tag"]: each["weight"] for each in described["tag_meanings"][0]["related"]}
     assert related == pytest.approx(dict.fromkeys(["action", "brand new", "robot", "space"], 1 / 2))
@@ -120,7 +122,7 @@ def test_someone_who_tagged_nothing_gets_a_list_and_fits_nothing(films, rater, s
     assert len(listed := scores(rater, "weighted-tags")) >= 5 and "1" not in listed
     builds.rebuild()
     monkeypatch.delattr(Snapshot, "model")
-    assert tag_meanings.describe(rater) == {"tag_meanings": [], "tag_profile": []}
+    assert tag_meanings.describe(Site.current(), rater) == {"tag_meanings": [], "tag_profile": []}
 
 
 @pytest.mark.parametrize(

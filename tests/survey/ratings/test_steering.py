@@ -1,6 +1,7 @@
 import pytest
 
-from survey.models import SiteState, Tag
+from survey.models import Tag
+from survey.models.engine.state import SiteState
 from survey.services import catalogue
 from survey.services.engine import builds
 from survey.services.ratings import own_tags, steering

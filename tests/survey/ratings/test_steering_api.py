@@ -3,7 +3,8 @@ import pytest
 from recommender import registry
 from survey.models import Genre, Item, User
 from survey.services.catalogue import browse
-from survey.services.engine import refresh, scoring
+from survey.services.engine import cache, results, schedule
+from survey.services.engine.site import Scorer
 from survey.services.ratings import own_tags, saving, steering
 
 API = "/api/v1"
@@ -43,10 +44,10 @@ def test_readers_and_workers_give_the_same_steered_and_explained_list(
     for pick in steered:
         assert sum(reason["value"] for reason in pick["reasons"]) == pytest.approx(pick["score"], abs=1e-4)
 
-    refresh.refresh(User.objects.values_list("pk", flat=True))
+    results.refresh(User.objects.values_list("pk", flat=True))
     with monkeypatch.context() as patch:
-        patch.delattr(scoring.Scene, "lists")
-        patch.setattr("survey.services.engine.cache.Memo.get", lambda self, key, compute: compute())
+        patch.delattr(Scorer, "lists")
+        cache.clear()
         assert picks(api, algorithm=algorithm) == steered
 
     assert api.get(f"{API}/steering/tags/").json()["results"][0] == {"tag": "comedy", "lean": "more"}
@@ -58,7 +59,7 @@ def test_readers_and_workers_give_the_same_steered_and_explained_list(
 
 
 def test_filters_apply_before_the_cut(fan, api, rater):
-    refresh.refresh([rater.pk])
+    results.refresh([rater.pk])
     wanted = Item.objects.filter(genres__tag="drama", year__range=(1970, 2010)).exclude(ratings__user=rater)
     listed = ids(picks(api, genre="drama", year_from=1970, year_to=2010))
     assert len(listed) == 100 and set(listed) <= {item.pk for item in wanted}
@@ -71,7 +72,7 @@ def test_one_persons_steering_leaves_others_in_the_shard_alone(films, example_us
     steering.dismiss(example_user(4), films[int(dismissed)])
     del before[4][dismissed]
     monkeypatch.setattr("recommender.ranking.blocks.__defaults__", (2,))
-    refresh.rebuild_everything()
+    schedule.rebuild_everything()
     for number, expected in before.items():
         assert scores(example_user(number), "enriched") == pytest.approx(expected)
 

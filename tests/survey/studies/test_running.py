@@ -6,7 +6,7 @@ from recommender import registry
 from recommender.algorithms.baselines.popular import Popular
 from survey.models import Invitation, Item, Participant, Rating, Study, User
 from survey.services import catalogue
-from survey.services.engine import refresh
+from survey.services.engine import schedule
 from survey.services.people import invitations
 from survey.services.people.contacts import Contact
 from survey.services.ratings import saving, steering, watchlist
@@ -86,7 +86,7 @@ def test_joining_with_a_new_account_offers_sharing(make_study, client, ticked):
 
 def test_private_ratings_do_not_order_the_films(study, rater):
     def order():
-        refresh.rebuild_everything()
+        schedule.rebuild_everything()
         design.open_study(study)
         return list(taking_part.films(study))
 

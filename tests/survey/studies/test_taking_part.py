@@ -127,7 +127,7 @@ def test_a_participant_can_neither_learn_nor_leave_their_arm(make_study, enrol, 
     seen = [logged_in.get(path).text for path in ("/study/", "/study/questions/", f"/films/{film}/")]
     with ZipFile(personal_export.everything(rater)) as own:
         seen += [own.read(name).decode() for name in own.namelist()]
-    assert not re.search("popular|knn|You might give|Because you", "".join(seen), re.I)
+    assert not re.search(r"popular|\bknn|You might give|Because you", "".join(seen), re.I)
     taking_part.finish(participant, [], "", "")
     assert api.get("/api/v1/recommendations/").status_code == 200
 

@@ -6,6 +6,7 @@ from recommender import patterns
 from survey.models import Item, Tag, User
 from survey.services.catalogue import browse
 from survey.services.engine import changes
+from survey.services.engine.site import Site
 from survey.services.people import privacy
 from survey.services.ratings import own_tags, saving
 from survey.services.taste import overview, user_models
@@ -23,7 +24,7 @@ def test_the_summary_hedges_until_the_ratings_bear_it_out(rater, starter):
         for genre, stars in (("western", 5), ("horror", 1)):
             for film in browse.films().filter(genres__tag=genre)[:count]:
                 saving.rate(rater, film, stars)
-        return overview.summary(overview.describe(rater))
+        return overview.summary(overview.describe(Site.current(), rater))
 
     assert summary_after(0) == "No tag stands out yet."
     assert summary_after(2).startswith("So far you lean towards")

@@ -10,14 +10,13 @@ from pathlib import Path
 from django.apps import apps
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, Max
-from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from recommender.progress import Progress, silent
-from survey.models import Job, Revocation, SiteState, User
+from survey.models import Job, Revocation
+from survey.services.engine import changes
 from survey.services.engine.snapshot import remove_all_but
 from survey.services.operations import jobs
 from survey.services.operations.backup import leftovers, tables
@@ -26,7 +25,7 @@ from survey.services.operations.backup.revoking import Knowledge
 from survey.services.operations.backup.upgrading import up_to_date
 from survey.services.operations.locks import exclusive
 
-COUNTERS = ("changes", "catalogue_changes", "snapshot")
+KEPT_BY_AN_EMPTY_SITE = ("sitestate", "revocation")
 PATIENCE_SECONDS = 15  # for a short job, such as the one that follows an erasure
 
 
@@ -63,7 +62,8 @@ def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -
 
 def _check_site(replace: bool) -> None:
     ours = (model for model in tables.backed_up(apps).values() if model._meta.app_label == "survey")
-    if not replace and any(model._base_manager.exists() for model in set(ours) - {SiteState, Revocation}):
+    telling = (model for model in ours if model._meta.model_name not in KEPT_BY_AN_EMPTY_SITE)
+    if not replace and any(model._base_manager.exists() for model in telling):
         raise InputError("This site already holds data. Give --replace to overwrite all of it.")
     if _a_job_is_running():
         raise InputError("A background job is running. Wait for it to finish, or stop the site.")
@@ -85,10 +85,9 @@ def _swap(archive: Archive, uploads: Path, replace: bool, progress: Progress) ->
                 # Nothing may be taken back between our reading of the record and the rows being replaced.
                 cursor.execute(f"LOCK TABLE {Revocation._meta.db_table} IN EXCLUSIVE MODE")
         _check_site(replace)  # again: an upgrade or a lock may have taken a while
-        before, last_version = SiteState.load(), User.objects.aggregate(last=Max("version"))["last"] or 0
         knowledge = Knowledge()
-        tables.replace_rows(archive, apps, progress)
-        _outdate_everything(before, last_version)
+        with changes.replacing_everything():
+            tables.replace_rows(archive, apps, progress)
         # They may have finished since, and mail must not go out twice.
         Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING]).update(
             status=Job.Status.FAILED,
@@ -103,14 +102,3 @@ def _swap(archive: Archive, uploads: Path, replace: bool, progress: Progress) ->
         (root / name).unlink(missing_ok=True)
     remove_all_but("")
     return taken_back
-
-
-def _outdate_everything(before: SiteState, last_version: int) -> None:
-    """Processes remember results by these counters, so each moves past any value that they have seen.
-
-    A list that a worker is still computing from the old data is then refused too.
-    """
-    ahead = {name: Greatest(name, getattr(before, name)) + 1 for name in COUNTERS}
-    SiteState.change(**ahead, snapshot_folder="", refresh_seen_at=None, worker_seen_at=before.worker_seen_at)
-    SiteState.change(build_attempts=0, build_error="")  # a build may have been under way in the backup
-    User.objects.update(version=F("version") + last_version + 1, built_snapshot=SiteState.load().snapshot)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import ImportRow, Rating, RatingImport, User
+from survey.services.engine import changes
 from survey.services.ratings.imports.history import ALWAYS, History, in_lots, latest_possible, replay
 from survey.services.ratings.locking import hold
 
@@ -94,5 +95,5 @@ def recount(batch: RatingImport) -> None:
         tagged=Count("pk", filter=Q(item__isnull=False, tags__isnull=False)),
         outdated=Count("pk", filter=OUTDATED),
     )
-    batch.compared_version = batch.user.version
+    batch.compared_version = changes.version_of(batch.user)
     batch.save(update_fields=["counts", "compared_version"])

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import ImportRow, Item, RatingImport
+from survey.services.engine import changes
 from survey.services.ratings.imports import writing
 from survey.services.ratings.imports.comparing import Kind, compare, lock, lock_at
 
@@ -18,7 +19,7 @@ MOST_CHOICES = 500  # at once
 
 def current(batch: RatingImport) -> RatingImport:
     """The import, with its preview worked out again if the person has rated since."""
-    if batch.stage == Status.PREVIEW and batch.compared_version != batch.user.version:
+    if batch.stage == Status.PREVIEW and batch.compared_version != changes.version_of(batch.user):
         with suppress(InputError), transaction.atomic():  # another tab may have moved it on
             lock_at(batch, Status.PREVIEW)
             compare(batch, batch.rows.all())

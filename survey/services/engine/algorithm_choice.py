@@ -1,6 +1,5 @@
-"""The jobs that the dashboard starts: rebuilding, changing the algorithm, and evaluating."""
+"""The site's default algorithm and each algorithm's parameters, as an admin has set them."""
 
-import io
 from dataclasses import asdict
 from typing import Any
 
@@ -8,27 +7,30 @@ import numpy as np
 from django.db import transaction
 
 from recommender import registry
-from recommender.evaluation.plan import Entry, Plan
-from recommender.evaluation.runner import evaluate
 from recommender.progress import Progress
-from survey.models import Job, SiteState
-from survey.services.catalogue.data_export import read_shareable
-from survey.services.engine import builds, changes, refresh
-from survey.services.operations import jobs
+from survey.models import Job
+from survey.models.engine.state import SiteState
+from survey.services.engine import builds, changes
+from survey.services.engine.site import Site
 
 TRIAL_RATERS = 5
 
 
-def rebuild(job: Job, progress: Progress) -> dict[str, Any]:
-    return {"people": refresh.rebuild_everything(progress)}
+def default() -> str:
+    return SiteState.load().default_algorithm
 
 
-def choose_algorithm(job: Job, progress: Progress) -> dict[str, Any]:
+def parameters() -> dict[str, dict[str, Any]]:
+    """By algorithm, those that an admin has changed."""
+    return SiteState.load().parameters
+
+
+def run_job(job: Job, progress: Progress) -> dict[str, Any]:
     """Settings are saved only once they have been fitted, so a failure or a killed worker changes nothing."""
     name = job.arguments["algorithm"]
     model = registry.create(name, **job.arguments["parameters"])
     progress("Trying the settings on the site's data", 0, 1)
-    data = builds.current(SiteState.load()).data
+    data = Site.current().data
     model.tuning = {}
     model.fit(data)
     if len(busiest := np.argsort(data.profiles.counts)[-TRIAL_RATERS:]):
@@ -46,16 +48,4 @@ def choose_algorithm(job: Job, progress: Progress) -> dict[str, Any]:
         )
         changes.catalogue_changed(at_once=False)
     builds.rebuild(progress)
-    return {}
-
-
-def run_evaluation(job: Job, progress: Progress) -> dict[str, Any]:
-    """Leaves the report as the job's file."""
-    from recommender.evaluation.html import html_report  # Matplotlib is slow to import
-
-    options, parameters = dict(job.arguments), SiteState.load().parameters
-    entries = {name: Entry(name, parameters.get(name, {})) for name in options.pop("algorithms")}
-    results = evaluate(read_shareable(progress), Plan(entries, **options), progress, "this site")
-    progress("Drawing the report", 0, 1)
-    jobs.attach(job, "report.html", io.BytesIO(html_report(results).encode()))
     return {}

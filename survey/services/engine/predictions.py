@@ -6,15 +6,13 @@ import numpy as np
 
 from recommender.dataset import positions
 from recommender.ranking import NO_ITEM, best
-from survey.models import Item, SiteState, User
-from survey.services.engine import builds, scoring
-from survey.services.engine.cache import Memo
+from survey.models import Item, User
+from survey.services.engine.cache import cached
 from survey.services.engine.reasons import Narrator, Reason
+from survey.services.engine.site import Site
 
 SIMILAR_FILMS = 12
 SPARE_FILMS = 28  # in case some are retired or gone
-
-_similar: Memo[list[int]] = Memo(2000)
 
 
 @dataclass(frozen=True)
@@ -27,13 +25,12 @@ class Prediction:
 
 
 def predict(user: User, item: Item) -> Prediction:
-    state = SiteState.load()
-    scene = scoring.own_scene(state, user)
-    data, profile = scene.snapshot.data, scene.profiles
+    site = Site.current(user.pk)
+    data, profile = site.data, site.scorer(user).profiles
     film = positions(data.catalogue.ids, [item.pk])
     if film[0] < 0:
         return Prediction()
-    model = scene.snapshot.model(state.default_algorithm)
+    model = site.snapshot.model(site.default_algorithm)
     stars = float(model.predict_stars(profile, film)[0])
     if film[0] in profile.known.indices or not np.isfinite(score := float(model.score(profile)[0, film[0]])):
         return Prediction(stars)
@@ -41,19 +38,18 @@ def predict(user: User, item: Item) -> Prediction:
 
 
 def similar(item: Item) -> list[Item]:
-    state = SiteState.load()
-    snapshot = builds.current(state)
-    ids = snapshot.data.catalogue.ids
-
-    def closest() -> list[int]:
-        (film,) = positions(ids, [item.pk])
-        if film < 0:
-            return []
-        closeness = snapshot.model(state.default_algorithm).similar(film)
-        closeness[film] = -np.inf
-        found = best(closeness[None], SIMILAR_FILMS + SPARE_FILMS, floor=1e-6).items[0]
-        return ids[found[found != NO_ITEM]].tolist()
-
-    ranked = _similar.get((snapshot.folder, state.default_algorithm, item.pk), closest)
+    ranked = _closest(Site.current(), item.pk)
     items = Item.objects.filter(retired=False).in_bulk(ranked)
     return [items[pk] for pk in ranked if pk in items][:SIMILAR_FILMS]
+
+
+@cached(2000)
+def _closest(site: Site, item_id: int) -> list[int]:
+    ids = site.data.catalogue.ids
+    (film,) = positions(ids, [item_id])
+    if film < 0:
+        return []
+    closeness = site.snapshot.model(site.default_algorithm).similar(film)
+    closeness[film] = -np.inf
+    found = best(closeness[None], SIMILAR_FILMS + SPARE_FILMS, floor=1e-6).items[0]
+    return ids[found[found != NO_ITEM]].tolist()

@@ -1,0 +1,31 @@
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from recommender.errors import InputError
+from survey.models import Item
+from survey.services.ratings import saving
+from survey.views.base import RaterRequest, way_back
+
+
+def rate(request: RaterRequest, item_id: int) -> HttpResponse:
+    """The stars without JavaScript. No stars means clear the rating."""
+    item = get_object_or_404(Item.objects.known_as(item_id))
+    if request.method == "POST":  # a GET arrives after logging in again
+        try:
+            _save(request, item, request.POST["stars"])
+        except (InputError, KeyError, ValueError):
+            messages.error(request, _("Not saved: stars run from 0.5 to 5, in halves."))
+    back = way_back(request, "survey")
+    return HttpResponseRedirect(f"{back}#film-{item.pk}")
+
+
+def _save(request: RaterRequest, item: Item, stars: str) -> None:
+    if stars:
+        rating = saving.rate(request.user, item, float(stars))
+        news = _("You gave %(film)s %(stars)g★.") % {"film": item, "stars": rating.stars}
+    else:
+        saving.clear(request.user, item)
+        news = _("You cleared your rating of %(film)s.") % {"film": item}
+    messages.success(request, news)
