@@ -29,7 +29,7 @@ def test_a_new_renamed_or_retired_film_shows_at_once(visitor, films):
     films[1].save()
     changes.catalogue_changed()
     assert titles(visitor.get("/films/?q=zardoz")) == ["Zardoz", "Zardoz Returns"]
-    Item.objects.filter(title="Zardoz").update(retired=True)
+    catalogue.set_retired(Item.objects.filter(title="Zardoz"), True)
     assert titles(visitor.get("/films/?q=zardoz")) == ["Zardoz Returns"]
 
 
