@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.maths.sparse import binary, cell_rows, incidence, keep_cells, row_sums
+from recommender.maths.sparse import binary, cell_rows, column_counts, incidence, keep_cells, row_sums
 
 NOT_IN_TRAINING = -1
 
@@ -53,6 +53,11 @@ class Profiles:
     def counts(self) -> np.ndarray:
         """How many ratings each person has."""
         return np.diff(self.ratings.indptr)
+
+    @cached_property
+    def item_counts(self) -> np.ndarray:
+        """How many of these people rated each item. It is shared: do not change it in place."""
+        return column_counts(self.ratings)
 
     @cached_property
     def is_positive(self) -> np.ndarray:

@@ -180,7 +180,7 @@ class Steerer:
 
     @cached_property
     def _fame(self) -> np.ndarray:
-        raters = np.bincount(self.data.profiles.ratings.indices, minlength=len(self.data.catalogue))
+        raters = self.data.profiles.item_counts
         return _standardised(np.log1p(raters))
 
 

@@ -53,7 +53,7 @@ def measure(lists: np.ndarray, liked: csr_array, disliked: csr_array, train: Dat
     """
     found, regretted, listed = hits(lists, liked), hits(lists, disliked), lists != NO_ITEM
     relevant, total = np.diff(liked.indptr), found.cumsum(axis=1)
-    raters = np.bincount(train.profiles.ratings.indices, minlength=len(train.catalogue))
+    raters = train.profiles.item_counts
     surprise = -np.log2((raters + 1) / (np.count_nonzero(train.profiles.counts) + 1))
     return {
         "precision": _mean(total / RANKS),

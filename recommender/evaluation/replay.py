@@ -52,7 +52,7 @@ def newcomers(data: Dataset, seed: protocols.Seed) -> Newcomers:
 def strategies(train: Dataset) -> dict[str, Strategy]:
     interviewer = Interviewer(train)
     names = [normalising.sort_key(normalising.display_titles(title)[0]) for title in train.catalogue.titles]
-    raters = np.bincount(train.profiles.ratings.indices, minlength=len(names))
+    raters = train.profiles.item_counts
     return {
         "adaptive": lambda profile, unseen: next(iter(interviewer.next_films(profile, unseen)), None),
         "most-rated": _in_order(np.argsort(-raters, kind="stable")),

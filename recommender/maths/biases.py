@@ -27,7 +27,7 @@ def mean_stars(profiles: Profiles) -> float:
 def learn_biases(profiles: Profiles) -> Biases:
     ratings = profiles.ratings
     biases = Biases(mean=mean_stars(profiles), items=np.zeros(ratings.shape[1]))
-    counts = np.bincount(ratings.indices, minlength=ratings.shape[1])
+    counts = profiles.item_counts
     for _ in range(3):
         left = ratings.data - biases["mean"] - np.repeat(person_biases(biases, profiles), profiles.counts)
         biases["items"] = np.bincount(ratings.indices, left, len(counts)) / (counts + ITEM_DOUBT)

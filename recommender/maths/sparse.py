@@ -33,6 +33,11 @@ def keep_cells(matrix: csr_array, keep: np.ndarray) -> csr_array:
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
+def column_counts(matrix: csr_array) -> np.ndarray:
+    """How many values each column stores."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
 def row_sums(matrix: csr_array) -> np.ndarray:
     return matrix @ np.ones(matrix.shape[1])
 
@@ -73,11 +78,16 @@ def dense_product(left: csr_array, right: csr_array) -> np.ndarray:
 
 def idf(matrix: csr_array) -> np.ndarray:
     """For each column, ln((1 + rows) / (1 + the rows that store it))."""
-    return np.log((1 + matrix.shape[0]) / (1 + np.bincount(matrix.indices, minlength=matrix.shape[1])))
+    return np.log((1 + matrix.shape[0]) / (1 + column_counts(matrix)))
 
 
 def scale_columns(matrix: csr_array, factors: np.ndarray) -> csr_array:
     return with_values(matrix, matrix.data * factors[matrix.indices])
+
+
+def tf_idf(matrix: csr_array) -> csr_array:
+    """Each value × its column's `idf`, then each row scaled to length 1; empty rows stay empty."""
+    return unit_rows(scale_columns(matrix, idf(matrix)))
 
 
 def as_float64(matrix: csr_array) -> csr_array:

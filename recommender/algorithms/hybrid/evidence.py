@@ -40,7 +40,7 @@ def learn_basis(data: Dataset, regularisation: float) -> Basis:
     """`regularisation` is λ as a multiple of the typical profile's size."""
     profiles = data.profiles
     site_mean = 1.0 if data.implicit else mean_stars(profiles)
-    counts = np.bincount(profiles.ratings.indices, minlength=len(data.catalogue))
+    counts = profiles.item_counts
     sizes = np.maximum(profiles.counts, 1.0)
     typical = max(10.0, float(np.exp(np.log(sizes) @ sizes / max(sizes.sum(), 1))))
     strengths = with_values(profiles.ratings, profiles.ratings.data / personal_means(profiles, site_mean))

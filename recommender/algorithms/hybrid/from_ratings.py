@@ -145,7 +145,7 @@ class Popularity(Signal):
     remembers = True
 
     def learn(self, training: Evidence, data: Dataset) -> None:
-        counts = np.bincount(data.profiles.ratings.indices, minlength=len(data.catalogue))
+        counts = data.profiles.item_counts
         logs = np.log1p(counts, dtype=np.float32)
         self.row = logs[None] - np.float32(logs @ counts / max(counts.sum(), 1))
 

@@ -22,7 +22,7 @@ class Unrated(TypedDict):
 
 
 def learn_unrated(data: Dataset, vectors: csr_array) -> Unrated | None:
-    counts = np.bincount(data.profiles.ratings.indices, minlength=len(data.catalogue))
+    counts = data.profiles.item_counts
     items, rated = np.flatnonzero(counts == 0), np.flatnonzero(counts)
     if not len(items) or not len(rated):
         return None
