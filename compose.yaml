@@ -1,4 +1,4 @@
-# docs/deployment.md explains this file and the .env that it needs.
+# docs/reference/deployment.md explains this file and the .env that it needs.
 name: tagrec
 
 x-site: &site

@@ -1,4 +1,4 @@
-"""`hybrid` against tuned peers, as ratios with 95% intervals. Prints the table of docs/hybrid.md."""
+"""`hybrid` against tuned peers, as ratios with 95% intervals. Prints a table of docs/reference/figures.md."""
 
 import argparse
 from dataclasses import dataclass, replace

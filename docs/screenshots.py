@@ -26,13 +26,6 @@ PHONE: dict[str, Any] = {
     "has_touch": True,
     "color_scheme": "dark",
 }
-PAGES = {
-    "/model/": "model.png",
-    "/compare/?algorithm=hybrid&algorithm=ease&algorithm=enriched": "compare.png",
-    "/ratings/": "my-ratings.png",
-    "/import/": "import.png",
-    "/account/": "account.png",
-}
 PART_WAY = 6  # ratings at which the start is shown
 RATINGS = {
     "The Matrix": 5,
@@ -106,8 +99,7 @@ def main() -> None:
         rate_films(page, ratings[PART_WAY:])
         shoot(page, "/recommendations/", "recommendations.png")
         shoot(page, page.locator(".pick h2 a").first.get_attribute("href") or "", "film.png")
-        for path, name in PAGES.items():
-            shoot(page, path, name)
+        shoot(page, "/model/", "model.png")
         page.emulate_media(color_scheme="dark")
         shoot(page, "/films/?genre=sci-fi", "survey.png")
         desk = browser.new_page(base_url=address, viewport={"width": 1280, "height": 960})

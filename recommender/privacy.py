@@ -1,4 +1,4 @@
-"""What members of a site may learn of each other. docs/privacy.md states the promise.
+"""What members of a site may learn of each other. docs/reference/privacy.md states the promise.
 
 Models are fitted on `visible` data alone, so no algorithm can reveal the rest. People who do not share their
 ratings stay marked in it as `Profiles.private`, and count as someone's neighbours only in a crowd.

@@ -14,7 +14,7 @@ from recommender.dataset import Dataset
 from recommender.errors import InputError
 from recommender.ranking import NO_ITEM, recommend
 
-GUIDE = Path(__file__).parents[2] / "docs" / "algorithms.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "researchers.md"
 THEMES = [["space", "robot", "alien", "laser"], ["love", "paris", "wedding", "letters"]]
 FILMS = 24  # even ones have the first theme
 

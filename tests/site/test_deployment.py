@@ -16,7 +16,7 @@ from tests.site.installation import CHECKOUT, Visitor
 from tests.site.processes import spare_port
 
 DOCKERFILE = (CHECKOUT / "Dockerfile").read_text()
-GUIDE = (CHECKOUT / "docs" / "deployment.md").read_text()
+GUIDE = (CHECKOUT / "docs" / "reference" / "deployment.md").read_text()
 
 
 def instruction(name):

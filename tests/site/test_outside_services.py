@@ -11,7 +11,7 @@ from tagrec_site import environment
 from tests.site.installation import CHECKOUT, Visitor
 from tests.site.services import PgBouncer, RedisWithTls, running
 
-GUIDE = (CHECKOUT / "docs" / "running.md").read_text()
+GUIDE = (CHECKOUT / "docs" / "reference" / "deployment.md").read_text()
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from tests.site.installation import CHECKOUT, Site
 from tests.site.processes import Process, spare_port, wait_for
 from tests.site.services import program
 
-GUIDE = (CHECKOUT / "docs" / "deployment.md").read_text()
+GUIDE = (CHECKOUT / "docs" / "reference" / "deployment.md").read_text()
 HOST = "films.example.org"
 CADDYFILE = re.search(rf"```\n({HOST} .*?)```", GUIDE, re.S)[1]
 NGINX = re.search(r"```nginx\n(.*?)```", GUIDE, re.S)[1]
