@@ -6,6 +6,8 @@ from math import log, sqrt
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.maths.sparse import column_counts
+
 SMALLEST_LEAN = 0.05  # stars; less would be shown as 0.0
 SECOND_FILM_FROM, THIRD_FILM_FROM = 10, 30  # ratings; with fewer, one film is enough to show a tag
 WELL_KNOWN = 10  # films in the catalogue
@@ -19,22 +21,22 @@ class Leaning:
     clear: bool
 
 
-def doubt(ratings: int) -> float:
+def shrinkage(ratings: int) -> float:
     """Imagined films at the mean. More ratings bring more small tags, and so more flukes to hold down."""
     return 2 + sqrt(ratings) / 3
 
 
 def leanings(
-    item_tags: csr_array, items: np.ndarray, stars: np.ndarray, acclaim: np.ndarray, most: int
+    item_tags: csr_array, items: np.ndarray, stars: np.ndarray, item_biases: np.ndarray, most: int
 ) -> tuple[list[Leaning], list[Leaning]]:
     """Up to `most` liked and `most` disliked, strongest first. `items` and `stars` hold N ratings.
 
-    For a tag on n of them, with S the sum of their stars less the person's mean, lean = S / (n + doubt(N)).
+    For a tag on n of them, with S = Σ (stars − the person's mean), lean = S / (n + shrinkage(N)).
     Were the stars dealt out at random, S would have variance σ² n (N - n) / (N - 1). A lean is clear when
     S is over max(2, √(2 ln m)) such deviations, about the largest that chance gives among m tags.
 
-    `acclaim` is each rated film's bias among all raters. Clear tags are chosen first, then by what is left of
-    their lean without it, if that is less, so that "award winner" does not head everybody's chart.
+    `item_biases` has each rated film's, among all raters. Clear tags are chosen first, then by what is left
+    of their lean without those, if that is less, so that "award winner" does not head everybody's chart.
     """
     total = len(stars)
     if total < 2:
@@ -42,21 +44,21 @@ def leanings(
     gaps = stars - stars.mean(dtype=np.float64)
     carried = item_tags[items].tocsc()
     counts, sums = np.diff(carried.indptr), carried.T @ gaps
-    leans = (sums / (counts + doubt(total))).round(9)
-    shared = (carried.T @ (acclaim - acclaim.mean()) / (counts + doubt(total))).round(9)
+    leans = (sums / (counts + shrinkage(total))).round(9)
+    shared = (carried.T @ (item_biases - item_biases.mean()) / (counts + shrinkage(total))).round(9)
     eligible = counts >= 1 + (total >= SECOND_FILM_FROM) + (total >= THIRD_FILM_FROM)
     deviations = np.sqrt(gaps.var() * counts * (total - counts.astype(float)) / (total - 1))
     clear = np.abs(sums) > deviations * max(2, sqrt(2 * log(max(1, eligible.sum()))))
     # Of tags that tie, the rarest says most, unless it is so rare that it leads to no other film.
-    known = np.bincount(item_tags.indices, minlength=len(counts))
-    vagueness = np.where(known >= WELL_KNOWN, known, item_tags.shape[0] + WELL_KNOWN - known)
+    known = column_counts(item_tags)
+    tie_order = np.where(known >= WELL_KNOWN, known, item_tags.shape[0] + WELL_KNOWN - known)
 
     def strongest(sign: int) -> list[Leaning]:
         strength = sign * leans
         personal = strength - np.maximum(0, sign * shared)
         tags = np.flatnonzero(eligible & (strength >= SMALLEST_LEAN))
         groups: dict[bytes, Leaning] = {}
-        for tag in tags[np.lexsort((vagueness[tags], -personal[tags], ~clear[tags]))].tolist():
+        for tag in tags[np.lexsort((tie_order[tags], -personal[tags], ~clear[tags]))].tolist():
             rated = carried.indices[carried.indptr[tag] : carried.indptr[tag + 1]]
             if rated.tobytes() in groups:
                 groups[rated.tobytes()].tags.append(tag)

@@ -86,7 +86,7 @@ class Profiles:
         return binary(self.ratings + self.tagged if len(self.taggings) else self.ratings)
 
     @cached_property
-    def workings(self) -> dict[Any, Any]:
+    def cache(self) -> dict[Any, Any]:
         """Where a model may keep, under itself, what it has worked out about these people."""
         return {}
 
@@ -120,7 +120,7 @@ class Profiles:
             taggings=self.taggings.where(taggings),
         )
 
-    def silence_non_neighbours(self, similarity: np.ndarray) -> None:
+    def zero_non_neighbours(self, similarity: np.ndarray) -> None:
         """In a people × training-users array, zero each person's old self and everyone departed."""
         rows = np.flatnonzero(self.training_rows != NOT_IN_TRAINING)
         similarity[rows, self.training_rows[rows]] = 0

@@ -1,7 +1,7 @@
 """Which films to ask a newcomer about next.
 
 A question's worth is the chance that they have seen the film × (its mean stars)² × (1 − REPEAT_COST · c²),
-where c is its greatest likeness to a film already asked about. A liked film tells a recommender more than
+where c is its greatest similarity to a film already asked about. A liked film tells a recommender more than
 a disliked one does, and the twin of an earlier question tells it little.
 """
 
@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from recommender.algorithms.baselines.feedback import TYPICAL_STARS
 from recommender.dataset import Dataset
-from recommender.maths.sparse import binary, idf, scale_columns, unit_rows
+from recommender.maths.sparse import binary, tf_idf
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, best
 from recommender.titles.franchises import ALONE, find_franchises
@@ -22,11 +22,11 @@ SHORTLIST = 100  # how many of the likeliest films are weighed, beyond the numbe
 
 PRIOR_RATERS = 5  # what is assumed of a film before any rating counts as much as so many raters
 FIRST_CHANCE, HALVED_AT = 0.6, 100  # of having seen the catalogue's first film; the position with half of it
-TAG_PULL = 6.0  # log-odds for each unit of surprise that tags carry over from the answers
+TAG_WEIGHT = 6.0  # log-odds for each unit of residual that tags carry over from the answers
 ANSWER_NOISE = 0.25  # the variance of a coin toss
 STAR_WEIGHT = 0.2  # "seen" is 1 at typical stars, and this much more for each star above
 REPEAT_COST = 0.95
-SEQUEL_LIKENESS = 0.7  # the least likeness within a franchise, however its films are tagged
+SEQUEL_SIMILARITY = 0.7  # the least similarity within a franchise, however its films are tagged
 
 
 class Interviewer:
@@ -39,7 +39,7 @@ class Interviewer:
         self.stars = ratings[self.rows].T.tocsr()  # films × the raters in `rows`
         self.seen = binary(self.stars)
         self.typical_stars = 1.0 if data.implicit else TYPICAL_STARS
-        self.tags = unit_rows(scale_columns(data.item_tags, idf(data.item_tags)))
+        self.tags = tf_idf(data.item_tags)
         self.franchises = find_franchises(data)
         self.by_position = FIRST_CHANCE / (1 + np.arange(len(data.catalogue)) / HALVED_AT)
 
@@ -58,25 +58,27 @@ class Interviewer:
 
         stars = self.stars[films] @ counted + PRIOR_RATERS * self.typical_stars
         worth = chances[films] * (stars / (self.seen[films] @ counted + PRIOR_RATERS)) ** 2
-        likeness = self._likeness(films, asked)
+        similarity = self._similarity(films, asked)
         chosen: list[int] = []
         for _ in range(min(count, len(films))):
             if chosen:
-                likeness = np.maximum(likeness, self._likeness(films, films[chosen[-1:]]))
+                similarity = np.maximum(similarity, self._similarity(films, films[chosen[-1:]]))
                 worth[chosen[-1]] = -np.inf
-            chosen.append(int(np.argmax(worth * (1 - REPEAT_COST * likeness**2))))
+            chosen.append(int(np.argmax(worth * (1 - REPEAT_COST * similarity**2))))
         return films[chosen].tolist()
 
-    def _likeness(self, films: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Each film's greatest tag cosine to one of the others, or SEQUEL_LIKENESS if that is more."""
+    def _similarity(self, films: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Each film's greatest tag cosine to one of the others, or SEQUEL_SIMILARITY if that is more."""
         cosines = (self.tags[films] @ self.tags[others].T).toarray().max(axis=1, initial=0)
         own = self.franchises[films]
-        return np.maximum(cosines, SEQUEL_LIKENESS * ((own != ALONE) & np.isin(own, self.franchises[others])))
+        return np.maximum(
+            cosines, SEQUEL_SIMILARITY * ((own != ALONE) & np.isin(own, self.franchises[others]))
+        )
 
     def _counted(self, profile: Profiles) -> np.ndarray:
         """For each of `rows`: 1, or 0 for the person's old self and the departed."""
         counted = np.ones((1, self.training_users), np.float32)
-        profile.silence_non_neighbours(counted)
+        profile.zero_non_neighbours(counted)
         return counted[0, self.rows]
 
     def _answers(
@@ -106,12 +108,12 @@ class Interviewer:
         shares = seen @ counted / raters
         centred = (seen - shares[:, None]) * counted
         covariance = centred @ centred.T / raters + ANSWER_NOISE * np.eye(len(asked))
-        surprises = np.linalg.solve(covariance, answers - shares).astype(np.float32)
-        return self.seen @ (counted + surprises @ centred)
+        residuals = np.linalg.solve(covariance, answers - shares).astype(np.float32)
+        return self.seen @ (counted + residuals @ centred)
 
     def _by_catalogue(self, asked: np.ndarray, answers: np.ndarray) -> np.ndarray:
         """Earlier films are likelier. The same regression, with tag cosine for C, shifts their log-odds."""
         tags = self.tags[asked]
         cosines = (tags @ tags.T).toarray() + np.eye(len(asked))
-        surprises = np.linalg.solve(cosines, answers - self.by_position[asked])
-        return expit(logit(self.by_position) + TAG_PULL * (self.tags @ (surprises @ tags)))
+        residuals = np.linalg.solve(cosines, answers - self.by_position[asked])
+        return expit(logit(self.by_position) + TAG_WEIGHT * (self.tags @ (residuals @ tags)))

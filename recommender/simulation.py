@@ -22,11 +22,11 @@ def with_simulated_raters(data: Dataset, raters: int, seed: int = 0) -> Dataset:
     """
     random = np.random.default_rng(seed)
     films = len(data.catalogue)
-    fame = -np.log(np.arange(films) + 10.0)
+    popularity = -np.log(np.arange(films) + 10.0)
     liking = _liking(data, raters, random)
 
     # The top of log-weights plus Gumbel noise is a weighted draw without replacement.
-    appeal = 1.2 * fame + 0.7 * liking + random.gumbel(size=liking.shape)
+    appeal = 1.2 * popularity + 0.7 * liking + random.gumbel(size=liking.shape)
     counts = random.lognormal(np.log(TYPICAL_RATINGS), 0.5, (raters, 1)).clip(min=FEWEST_RATINGS)
     users, items = np.nonzero((-appeal).argsort(axis=1).argsort(axis=1) < counts)
 

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from recommender.algorithm import Part, Source
 from recommender.dataset import Catalogue, Dataset
 from recommender.errors import InputError
-from recommender.maths.sparse import idf, row_columns, scale_columns, unit_rows
+from recommender.maths.sparse import row_columns, tf_idf
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, best
 from recommender.titles.franchises import find_franchises, spaced
@@ -71,9 +71,8 @@ class Filter:
             wanted[catalogue.tag_positions.get(self.genre, slice(0))] = 1
             allowed &= catalogue.genres @ wanted > 0
         if self.year_from or self.year_to:
-            allowed &= (catalogue.years >= (self.year_from or 1)) & (
-                catalogue.years <= (self.year_to or np.inf)
-            )
+            allowed &= catalogue.years >= (self.year_from or 1)
+            allowed &= catalogue.years <= (self.year_to or np.inf)
         return allowed
 
 
@@ -153,9 +152,9 @@ class Steerer:
         return spread, adventure
 
     def _familiarity(self, known: np.ndarray) -> np.ndarray:
-        """z(ln(1 + raters)) + z(√ of the likeness of its tags to those of the known films), for each film."""
-        likeness = self._vectors @ self._vectors[known].sum(axis=0)
-        return self._fame + _standardised(np.sqrt(likeness))
+        """z(ln(1 + raters)) + z(√ of the summed tag cosines with the known films), for each film."""
+        similarity = self._vectors @ self._vectors[known].sum(axis=0)
+        return self._popularity + _standardised(np.sqrt(similarity))
 
     def _vary(self, picks: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
         """A film that has to wait gives up its lead over the film before it, so the list stays sorted."""
@@ -176,12 +175,11 @@ class Steerer:
 
     @cached_property
     def _vectors(self) -> csr_array:
-        return unit_rows(scale_columns(self.data.item_tags, idf(self.data.item_tags)))
+        return tf_idf(self.data.item_tags)
 
     @cached_property
-    def _fame(self) -> np.ndarray:
-        raters = self.data.profiles.item_counts
-        return _standardised(np.log1p(raters))
+    def _popularity(self) -> np.ndarray:
+        return _standardised(np.log1p(self.data.profiles.item_counts))
 
 
 def _spread(scores: np.ndarray, leaders: np.ndarray) -> float:

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from recommender.algorithm import Part, Source
 from recommender.dataset import Dataset
-from recommender.maths.sparse import binary, reciprocal
+from recommender.maths.sparse import binary, column_counts, reciprocal, tally
 from recommender.profiles import Profiles
 
 POPULARITY_WEIGHT = 0.001  # enough to order the films that nothing else tells apart
@@ -26,25 +26,20 @@ def is_pure_tagging(data: Dataset) -> bool:
     return data.implicit and not untagged(data.profiles.ratings, data.profiles).nnz
 
 
-def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    """How often each (row, column) is given."""
-    return csr_array((np.ones(len(rows)), (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
-
-
 def tags_per_item(profiles: Profiles) -> csr_array:
     """People × items: how many tags the person put on the item."""
     return tally(profiles.taggings.users, profiles.taggings.items, profiles.ratings.shape)
 
 
 def tag_counts(profiles: Profiles, item_tags: csr_array) -> csr_array:
-    """People × tags: the items filed under each tag. A liked, untagged film is filed under its own tags."""
+    """People × tags: the items given each tag. A liked, untagged film counts as given its own tags."""
     own = tally(profiles.taggings.users, profiles.taggings.tags, (len(profiles), item_tags.shape[1]))
     return own + untagged(profiles.positives, profiles) @ item_tags
 
 
 def popularity(data: Dataset) -> np.ndarray:
     """How many people tagged or liked each item, as a share of the highest such count."""
-    counts = np.bincount(collected(data.profiles).indices, minlength=len(data.catalogue))
+    counts = column_counts(collected(data.profiles))
     return counts * reciprocal(counts.max(initial=0, keepdims=True))
 
 
@@ -68,5 +63,5 @@ def with_popularity_parts(
 
 def most_used(item_tags: csr_array, count: int) -> np.ndarray:
     """Up to `count` tags, those on the most items first."""
-    uses = np.bincount(item_tags.indices)
+    uses = column_counts(item_tags)
     return np.argsort(-uses, kind="stable")[: min(count, np.count_nonzero(uses))]

@@ -61,8 +61,8 @@ class _Sample:
             return Interval(value, np.nan, np.nan)
         variance, freedom = _variance(by_user), len(by_user) - 1.0
         if len(by_seed) > 1 and (shared := _variance(by_seed) - _variance(errors)) > 0:
-            doubt = variance**2 / freedom + _variance(by_seed) ** 2 / (len(by_seed) - 1)
-            freedom = max((variance + shared) ** 2 / doubt, 1)
+            denominator = variance**2 / freedom + _variance(by_seed) ** 2 / (len(by_seed) - 1)
+            freedom = max((variance + shared) ** 2 / denominator, 1)
             variance += shared
         margin = float(stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(variance))
         return Interval(value, value - margin, value + margin)

@@ -51,10 +51,9 @@ def measure(lists: np.ndarray, liked: csr_array, disliked: csr_array, train: Dat
     P@N = hits / N (thesis 5.1, except that a short list is still divided by N). RK@N = Σ 1 / rank over the
     hits (5.3). Novelty is the mean of -log2((the item's raters + 1) / (raters + 1)) in the training data.
     """
-    found, regretted, listed = hits(lists, liked), hits(lists, disliked), lists != NO_ITEM
+    found, unwanted, listed = hits(lists, liked), hits(lists, disliked), lists != NO_ITEM
     relevant, total = np.diff(liked.indptr), found.cumsum(axis=1)
-    raters = train.profiles.item_counts
-    surprise = -np.log2((raters + 1) / (np.count_nonzero(train.profiles.counts) + 1))
+    information = -np.log2((train.profiles.item_counts + 1) / (np.count_nonzero(train.profiles.counts) + 1))
     return {
         "precision": _mean(total / RANKS),
         "rank_score": _mean(np.cumsum(found / RANKS, axis=1)),
@@ -63,9 +62,9 @@ def measure(lists: np.ndarray, liked: csr_array, disliked: csr_array, train: Dat
         "coverage": Measure(
             np.array([len(np.unique(lists[:, :n][listed[:, :n]])) for n in RANKS]) / len(train.catalogue)
         ),
-        "novelty": pooled(np.cumsum(surprise[lists] * listed, axis=1), listed.cumsum(axis=1)),
+        "novelty": pooled(np.cumsum(information[lists] * listed, axis=1), listed.cumsum(axis=1)),
         "tag_diversity": _tag_diversity(lists, train.item_tags),
-        "dislike_share": pooled(regretted.cumsum(axis=1), total + regretted.cumsum(axis=1)),
+        "dislike_share": pooled(unwanted.cumsum(axis=1), total + unwanted.cumsum(axis=1)),
     }
 
 

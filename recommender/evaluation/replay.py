@@ -52,10 +52,9 @@ def newcomers(data: Dataset, seed: protocols.Seed) -> Newcomers:
 def strategies(train: Dataset) -> dict[str, Strategy]:
     interviewer = Interviewer(train)
     names = [normalising.sort_key(normalising.display_titles(title)[0]) for title in train.catalogue.titles]
-    raters = train.profiles.item_counts
     return {
         "adaptive": lambda profile, unseen: next(iter(interviewer.next_films(profile, unseen)), None),
-        "most-rated": _in_order(np.argsort(-raters, kind="stable")),
+        "most-rated": _in_order(np.argsort(-train.profiles.item_counts, kind="stable")),
         "alphabetical": _in_order(np.argsort(names, kind="stable")),
     }
 
@@ -64,17 +63,17 @@ def interview(strategy: Strategy, answers: csr_array, questions: int = QUESTIONS
     """What each newcomer has rated after so many questions."""
     given = np.zeros(answers.shape, np.float32)
     for row, stars in enumerate(given):
-        truth, profile = answers[[row]].toarray()[0], _strangers(stars[None])
+        truth, profile = answers[[row]].toarray()[0], _new_profiles(stars[None])
         unseen: list[int] = []
         for _ in range(questions):
             if (film := strategy(profile, unseen)) is None:
                 break
             if truth[film]:
                 stars[film] = truth[film]
-                profile = _strangers(stars[None])
+                profile = _new_profiles(stars[None])
             else:
                 unseen.append(film)
-    return _strangers(given)
+    return _new_profiles(given)
 
 
 def precision(model: Algorithm, profiles: Profiles, liked: csr_array, barred: csr_array) -> np.ndarray:
@@ -118,7 +117,7 @@ def _in_order(films: np.ndarray) -> Strategy:
     return ask
 
 
-def _strangers(stars: np.ndarray) -> Profiles:
+def _new_profiles(stars: np.ndarray) -> Profiles:
     """Undated profiles from a people × items array."""
     people, items = np.nonzero(stars)
     matrix, times = rating_matrix(people, items, stars[people, items], np.zeros(len(items)), stars.shape)

@@ -1,4 +1,4 @@
-"""The bias baseline for ratings: the mean, plus how far the film and the person each tend to be from it."""
+"""The bias baseline: stars ≈ μ + b(item) + b(person), each b = Σ residuals / (ratings + shrinkage)."""
 
 from typing import TypedDict
 
@@ -8,8 +8,8 @@ from recommender.maths.sparse import row_sums, with_values
 from recommender.profiles import Profiles
 
 LOWEST, HIGHEST = 0.5, 5.0
-USUAL_STARS, USUAL_STARS_WEIGHT = 3.4, 20  # the mean, until the data has ratings of its own
-ITEM_DOUBT, PERSON_DOUBT = 4, 4  # imagined ratings at the mean
+PRIOR_STARS, PRIOR_RATINGS = 3.4, 20  # the mean, until the data has ratings of its own
+ITEM_SHRINKAGE, PERSON_SHRINKAGE = 4, 4  # imagined ratings at the mean
 
 
 class Biases(TypedDict):
@@ -18,10 +18,8 @@ class Biases(TypedDict):
 
 
 def mean_stars(profiles: Profiles) -> float:
-    stars = profiles.ratings.data
-    return (float(stars.sum(dtype=np.float64)) + USUAL_STARS * USUAL_STARS_WEIGHT) / (
-        len(stars) + USUAL_STARS_WEIGHT
-    )
+    total = float(profiles.ratings.data.sum(dtype=np.float64))
+    return (total + PRIOR_STARS * PRIOR_RATINGS) / (profiles.ratings.nnz + PRIOR_RATINGS)
 
 
 def learn_biases(profiles: Profiles) -> Biases:
@@ -30,14 +28,14 @@ def learn_biases(profiles: Profiles) -> Biases:
     counts = profiles.item_counts
     for _ in range(3):
         left = ratings.data - biases["mean"] - np.repeat(person_biases(biases, profiles), profiles.counts)
-        biases["items"] = np.bincount(ratings.indices, left, len(counts)) / (counts + ITEM_DOUBT)
+        biases["items"] = np.bincount(ratings.indices, left, len(counts)) / (counts + ITEM_SHRINKAGE)
     return biases
 
 
 def person_biases(biases: Biases, profiles: Profiles) -> np.ndarray:
     ratings = profiles.ratings
     left = ratings.data - biases["mean"] - biases["items"][ratings.indices]
-    return row_sums(with_values(ratings, left)) / (profiles.counts + PERSON_DOUBT)
+    return row_sums(with_values(ratings, left)) / (profiles.counts + PERSON_SHRINKAGE)
 
 
 def predict(biases: Biases, profile: Profiles, items: np.ndarray) -> np.ndarray:

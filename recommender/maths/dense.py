@@ -5,6 +5,7 @@ from scipy.linalg import blas, lapack
 from scipy.sparse import csr_array
 
 from recommender.errors import InputError
+from recommender.maths.sparse import column_counts
 
 STRIP_CELLS = 16_000_000
 # A dense multiply-add is about this many times quicker than a sparse one.
@@ -24,8 +25,10 @@ def gram(matrix: csr_array) -> np.ndarray:
     return product
 
 
-def invert(lower: np.ndarray) -> np.ndarray:
-    """Overwrite a positive definite matrix, given by its lower triangle, with its whole inverse."""
+def inverse_gram(matrix: csr_array, penalty: float) -> np.ndarray:
+    """(MᵀM + λI)⁻¹, columns × columns, by Cholesky factorisation."""
+    lower = gram(matrix)
+    lower[np.diag_indices_from(lower)] += penalty
     if len(lower):
         _, failed = lapack.spotrf(lower.T, overwrite_a=True, clean=False)
         if failed:
@@ -47,7 +50,7 @@ def mirror(lower: np.ndarray, step: int = 256) -> np.ndarray:
 def product(left: csr_array, right: np.ndarray) -> np.ndarray:
     """`left @ right` in float32. Leading columns that are well filled go the quicker, dense way."""
     left = left.astype(np.float32, copy=False)
-    savings = DENSE_FILL * np.bincount(left.indices, minlength=left.shape[1]) - left.shape[0]
+    savings = DENSE_FILL * column_counts(left) - left.shape[0]
     filled = int(np.append(0, savings).cumsum().argmax()) if left.shape[0] >= DENSE_FILL else 0
     if not filled:
         return left @ right

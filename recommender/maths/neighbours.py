@@ -25,7 +25,7 @@ def ranked_neighbours(similarity: np.ndarray, profiles: Profiles, count: int) ->
     the lower row. Nobody is their own neighbour and the departed are nobody's: `similarity` is zeroed there.
     At least CROWD of a person's neighbours are private, or none is.
     """
-    profiles.silence_non_neighbours(similarity)
+    profiles.zero_non_neighbours(similarity)
     ranked = best(similarity, count, floor=0.5 * 10.0**-TIE_DECIMALS)
     private = np.isin(ranked.items, profiles.private).sum(axis=1)
     if len(exposing := np.flatnonzero((private > 0) & (private < CROWD))):
@@ -64,11 +64,11 @@ def _crowd_sums(weights: csr_array, choices: csr_array) -> np.ndarray:
     return sums * ((terms >= CROWD) & (np.square(sums, dtype=np.float64) >= 4 * squares))
 
 
-def rater_directions(training: Profiles) -> csr_array:
+def unit_ratings(training: Profiles) -> csr_array:
     """Items × training users: each user's ratings scaled to length 1."""
     return unit_rows(as_float64(training.ratings)).T.tocsr()
 
 
-def rating_cosine(profiles: Profiles, directions: csr_array) -> np.ndarray:
+def rating_cosine(profiles: Profiles, unit_vectors: csr_array) -> np.ndarray:
     """People × training users."""
-    return dense_product(unit_rows(as_float64(profiles.ratings)), directions)
+    return dense_product(unit_rows(as_float64(profiles.ratings)), unit_vectors)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.maths import dense
-from recommender.maths.sparse import cell_rows, reciprocal, row_sums, scale_rows, with_values
+from recommender.maths.sparse import cell_rows, column_counts, reciprocal, row_sums, scale_rows, with_values
 
 DUAL_SHARE = 0.5  # of the items, below which there are few enough users to solve over them
 
@@ -25,27 +25,21 @@ class Solution(TypedDict):
 
 def solve(matrix: csr_array, penalty: float, most_items: int) -> Solution:
     """From X, users × items."""
-    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    counts = column_counts(matrix)
     items = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     dual = matrix.shape[0] < DUAL_SHARE * min(len(items), most_items)
     leverage = np.zeros(matrix.shape[1], np.float32)
     if dual:
         raters = matrix.T.tocsr().astype(np.float32)
-        weights = np.ascontiguousarray(dense.product(raters, _inverse(raters, penalty)).T)
+        weights = np.ascontiguousarray(dense.product(raters, dense.inverse_gram(raters, penalty)).T)
         np.add.at(leverage, matrix.indices, matrix.data * weights[cell_rows(matrix), matrix.indices])
         return Solution(penalty=penalty, items=items, raters=raters, weights=weights, leverage=leverage)
     items = items[:most_items]
-    weights = _inverse(matrix[:, items], penalty)
+    weights = dense.inverse_gram(matrix[:, items], penalty)
     weights *= -penalty
     weights[np.diag_indices_from(weights)] += 1
     leverage[items] = weights.diagonal()
     return Solution(penalty=penalty, items=items, raters=None, weights=weights, leverage=leverage)
-
-
-def _inverse(matrix: csr_array, penalty: float) -> np.ndarray:
-    gram = dense.gram(matrix)
-    gram[np.diag_indices_from(gram)] += penalty
-    return dense.invert(gram)
 
 
 def reconstruct(solution: Solution, rows: csr_array) -> np.ndarray:
@@ -75,7 +69,7 @@ def links(solution: Solution, sources: np.ndarray, targets: np.ndarray) -> np.nd
     return result
 
 
-class LeavingOut:
+class LeaveOneOut:
     """xH for a batch, each with the H that there would be without that person's own row z of X.
 
     By Sherman and Morrison that H is smaller by eᵀe / (λ − e·z), where e = z − zH, so nothing is refitted.
@@ -95,7 +89,7 @@ class LeavingOut:
         self.values -= self.errors * (self.factors * self._overlaps(given)).astype(np.float32)[:, None]
 
     def predictions(self) -> np.ndarray:
-        """`values` as EASE has them: each item from the others alone, at its own scale."""
+        """`values` as EASE has them (Steck 2019): (xH − x·diag(H)) / (1 − diag(H)), people × items."""
         leverage, cells = self.solution["leverage"], (cell_rows(self.given), self.given.indices)
         own_shares = leverage[cells[1]] - self.factors[cells[0]] * self.errors[cells] ** 2
         predictions = self.values / (1 - leverage)
@@ -105,10 +99,8 @@ class LeavingOut:
     def shares(self, items: np.ndarray) -> np.ndarray:
         """For a batch of one, given × items: `values`, by the input that each share comes from."""
         sources, errors = self.given.indices, self.errors[0]
-        weights = links(self.solution, sources, items) - self.factors[0] * np.outer(
-            errors[sources], errors[items]
-        )
-        return self.given.data[:, None] * weights
+        own = self.factors[0] * np.outer(errors[sources], errors[items])
+        return self.given.data[:, None] * (links(self.solution, sources, items) - own)
 
     def _overlaps(self, rows: csr_array) -> np.ndarray:
         return row_sums(with_values(rows, rows.data * self.errors[cell_rows(rows), rows.indices]))

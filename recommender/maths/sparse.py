@@ -5,10 +5,15 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 
+def tally(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """How often each (row, column) is given."""
+    pairs = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    return csr_array((np.ones(len(pairs[0])), pairs), shape=shape)
+
+
 def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
     """A float32 matrix with 1 at each (row, column), however often the pair is given."""
-    pairs = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
-    return binary(csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape))
+    return binary(tally(rows, columns, shape))
 
 
 def binary(matrix: csr_array) -> csr_array:
@@ -55,6 +60,11 @@ def reciprocal(values: np.ndarray) -> np.ndarray:
 def unit_rows(matrix: csr_array) -> csr_array:
     """Rows scaled to Euclidean length 1; empty rows stay empty."""
     return scale_rows(matrix, reciprocal(np.sqrt(row_sums(with_values(matrix, matrix.data**2)))))
+
+
+def row_shares(matrix: csr_array) -> csr_array:
+    """Rows scaled to add up to 1, so that multiplying by the matrix takes means."""
+    return scale_rows(matrix, reciprocal(row_sums(matrix)))
 
 
 def row_columns(matrix: csr_array, row: int) -> np.ndarray:

@@ -4,18 +4,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from recommender.leanings import doubt, leanings
+from recommender.leanings import leanings, shrinkage
 
 
-def of(table, stars, acclaim=0, most=8):
+def of(table, stars, item_biases=0, most=8):
     item_tags, items = csr_array(np.array(table, np.float32)), np.arange(len(stars))
-    return leanings(item_tags, items, np.array(stars), np.zeros(len(stars)) + acclaim, most)
+    return leanings(item_tags, items, np.array(stars), np.zeros(len(stars)) + item_biases, most)
 
 
 def test_what_everybody_likes_gives_way_to_what_is_personal():
     table, stars = np.eye(3), [5, 4.5, 1]
     assert of(table, stars, most=1)[0][0].tags == [0]
-    assert of(table, stars, acclaim=[1.5, 0, 0], most=1)[0][0].tags == [1]
+    assert of(table, stars, item_biases=[1.5, 0, 0], most=1)[0][0].tags == [1]
 
 
 @given(st.integers(0, 10**6), st.integers(2, 60))
@@ -28,7 +28,7 @@ def test_a_lean_is_the_shrunken_gap_from_the_mean(seed, films):
         for leaning in side:
             for tag in leaning.tags:
                 gaps = stars[table[:, tag]] - stars.mean()
-                assert leaning.lean == pytest.approx(gaps.sum() / (len(gaps) + doubt(films)))
+                assert leaning.lean == pytest.approx(gaps.sum() / (len(gaps) + shrinkage(films)))
 
 
 def test_three_ratings_give_hints_and_join_tags_on_the_same_films():

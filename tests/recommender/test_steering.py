@@ -42,8 +42,8 @@ def test_a_tag_moves_films_whatever_the_scale(scores, lean, odd):
 
 def test_adventure_trades_well_known_films_for_others():
     scores, raters = np.random.default_rng(1).random(FILMS), DATA.profiles.known.sum(axis=0)
-    fame = [raters[listed(scores, Wishes(adventure=stop))["item"]].mean() for stop in (-2, 0, 2)]
-    assert fame[0] > fame[1] > fame[2]
+    popularity = [raters[listed(scores, Wishes(adventure=stop))["item"]].mean() for stop in (-2, 0, 2)]
+    assert popularity[0] > popularity[1] > popularity[2]
 
 
 def test_a_franchise_longer_than_the_list_gets_two_places_in_ten():

@@ -31,12 +31,7 @@ class Als(Algorithm):
     label = "ALS"
     summary = "Films that sit near your taste in a space learned from everyone's ratings."
     config_type = AlsConfig
-    grid = {
-        "factors": (16, 64),
-        "regularisation": (10, 30),
-        "confidence": (2, 5),
-        "feedback": KINDS,
-    }
+    grid = {"factors": (16, 64), "regularisation": (10, 30), "confidence": (2, 5), "feedback": KINDS}
 
     def learn(self) -> None:
         from implicit.cpu.als import AlternatingLeastSquares  # an optional extra, and slow to import

@@ -14,11 +14,11 @@ from recommender.ranking import BLOCK_CELLS, NO_ITEM, TIE_DECIMALS, best
 
 def nearest_items(vectors: csr_array, count: int) -> csr_array:
     """Items × items: each row holds the cosines of that item's `count` nearest others, above zero."""
-    directions = unit_rows(as_float64(vectors))
-    transposed, size = directions.T.tocsr(), directions.shape[0]
+    unit_vectors = unit_rows(as_float64(vectors))
+    transposed, size = unit_vectors.T.tocsr(), unit_vectors.shape[0]
     strips = [csr_array((0, size))]
     for start in range(0, size, height := max(1, BLOCK_CELLS // max(size, 1))):
-        cosines = dense_product(directions[start : start + height], transposed)
+        cosines = dense_product(unit_vectors[start : start + height], transposed)
         np.fill_diagonal(cosines[:, start:], 0)
         top = best(cosines, count, floor=0.5 * 10.0**-TIE_DECIMALS)
         found = top.items != NO_ITEM
@@ -61,6 +61,5 @@ class ItemKnn(Algorithm):
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
         rated = profile.ratings
-        return item_parts(
-            rated.indices, rated.data[:, None] * self.nearest[rated.indices][:, items].toarray()
-        )
+        cosines = self.nearest[rated.indices][:, items].toarray()
+        return item_parts(rated.indices, rated.data[:, None] * cosines)

@@ -1,6 +1,7 @@
 import numpy as np
 
 from recommender.algorithm import Algorithm, Part, Source
+from recommender.maths.sparse import column_counts
 from recommender.profiles import Profiles
 
 
@@ -12,8 +13,7 @@ class Popular(Algorithm):
     summary = "The films that the most people liked, the same for everyone."
 
     def learn(self) -> None:
-        liked = self.data.profiles.positives.indices
-        self.likes = np.bincount(liked, minlength=len(self.data.catalogue)).astype(np.float64)
+        self.likes = column_counts(self.data.profiles.positives).astype(np.float64)
 
     def score(self, profiles: Profiles) -> np.ndarray:
         return np.tile(self.likes, (len(profiles), 1))

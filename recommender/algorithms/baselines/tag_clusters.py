@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms import implied_taggings
 from recommender.config import Config, parameter
-from recommender.maths.sparse import as_float64, dense_product, idf, incidence, scale_rows, unit_rows
+from recommender.maths.sparse import as_float64, dense_product, idf, incidence, scale_rows, tally, unit_rows
 from recommender.profiles import Profiles
 
 
@@ -19,8 +19,8 @@ class TagClustersConfig(Config):
 
 def cluster(item_tags: csr_array, leaders: np.ndarray) -> csr_array:
     """Tags × leaders: 1 at the leader whose items have the highest cosine with the tag's, if any has one."""
-    directions = unit_rows(as_float64(item_tags.T.tocsr()))
-    cosines = directions @ directions[leaders].T
+    unit_vectors = unit_rows(as_float64(item_tags.T.tocsr()))
+    cosines = unit_vectors @ unit_vectors[leaders].T
     tags = np.flatnonzero(np.diff(cosines.indptr))
     cosines.sort_indices()
     return incidence(tags, cosines[tags].argmax(axis=1) if len(tags) else [], cosines.shape)
@@ -43,10 +43,8 @@ class TagClusters(Algorithm):
         item_tags, people = self.data.item_tags, self.data.profiles
         self.leaders = implied_taggings.most_used(item_tags, self.config.clusters)
         self.membership = scale_rows(as_float64(cluster(item_tags, self.leaders)), idf(item_tags))
-        uses = implied_taggings.tally(people.taggings.items, people.taggings.tags, item_tags.shape).maximum(
-            item_tags
-        )
-        collectors = np.bincount(implied_taggings.collected(people).indices, minlength=item_tags.shape[0])
+        uses = tally(people.taggings.items, people.taggings.tags, item_tags.shape).maximum(item_tags)
+        collectors = implied_taggings.collected(people).count_nonzero(axis=0)
         self.cluster_items = scale_rows(unit_rows(uses @ self.membership), np.sqrt(1 + collectors)).T.tocsr()
         self.popularity = implied_taggings.popularity(self.data)
 

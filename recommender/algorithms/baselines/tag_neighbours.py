@@ -21,11 +21,11 @@ class TagNeighbours(UserBased):
 
     def learn(self) -> None:
         self.choices = implied_taggings.collected(self.data.profiles)
-        self.directions = self._unit_vectors(self.data.profiles).T.tocsr()
+        self.unit_vectors = self._unit_vectors(self.data.profiles).T.tocsr()
         self.popularity = implied_taggings.popularity(self.data)
 
     def similarity(self, profiles: Profiles) -> np.ndarray:
-        return dense_product(self._unit_vectors(profiles), self.directions)
+        return dense_product(self._unit_vectors(profiles), self.unit_vectors)
 
     def personal_scores(self, profiles: Profiles) -> np.ndarray:
         return super().score(profiles)

@@ -1,4 +1,4 @@
-"""After Tag-TPR: each person's tags stand for the topics of the items filed under them."""
+"""After Tag-TPR: each person's tags stand for the topics of the items that were given them."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from recommender.algorithms.baselines.tag_neighbours import TagNeighbours
 from recommender.algorithms.baselines.user_based import NeighboursConfig
 from recommender.algorithms.implied_taggings import most_used, tags_per_item, untagged
 from recommender.config import parameter
-from recommender.maths.sparse import as_float64, idf, reciprocal, row_sums, scale_columns, scale_rows
+from recommender.maths.sparse import as_float64, idf, row_shares, scale_columns
 from recommender.profiles import Profiles
 
 
@@ -33,8 +33,7 @@ class Taxonomy(TagNeighbours):
         topics = self.data.catalogue.genres
         if not topics.nnz:
             topics = self.data.item_tags[:, most_used(self.data.item_tags, self.config.topics)]
-        shares = scale_rows(as_float64(topics), reciprocal(row_sums(topics)))
-        self.item_topics = scale_columns(shares, idf(topics))
+        self.item_topics = scale_columns(row_shares(as_float64(topics)), idf(topics))
         super().learn()
 
     def describe(self, profiles: Profiles) -> csr_array:

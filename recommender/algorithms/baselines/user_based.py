@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.config import Config, parameter
-from recommender.maths.neighbours import neighbour_sums, rater_directions, rating_cosine
+from recommender.maths.neighbours import neighbour_sums, rating_cosine, unit_ratings
 from recommender.profiles import Profiles
 
 
@@ -45,7 +45,7 @@ class UserKnn(UserBased):
 
     def learn(self) -> None:
         self.choices = self.data.profiles.ratings
-        self.directions = rater_directions(self.data.profiles)
+        self.unit_vectors = unit_ratings(self.data.profiles)
 
     def similarity(self, profiles: Profiles) -> np.ndarray:
-        return rating_cosine(profiles, self.directions)
+        return rating_cosine(profiles, self.unit_vectors)

@@ -2,13 +2,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.algorithm import Algorithm, Part, Source
-from recommender.maths.sparse import dense_product, idf, scale_columns, unit_rows
+from recommender.maths.sparse import dense_product, scale_columns, tf_idf, unit_rows
 from recommender.profiles import Profiles
-
-
-def tag_vectors(item_tags: csr_array) -> csr_array:
-    """Items × tags: tf-idf, each row of length 1 or empty."""
-    return unit_rows(scale_columns(item_tags, idf(item_tags)))
 
 
 class Vector(Algorithm):
@@ -19,7 +14,7 @@ class Vector(Algorithm):
     summary = "Films whose tags are closest to those of the films you rated."
 
     def learn(self) -> None:
-        self.vectors = tag_vectors(self.data.item_tags)
+        self.vectors = tf_idf(self.data.item_tags)
         self.transposed = self.vectors.T.tocsr()
 
     def score(self, profiles: Profiles) -> np.ndarray:

@@ -14,7 +14,7 @@ from recommender.algorithms.enriched.enrichment import Enrichment, class_neighbo
 from recommender.algorithms.enriched.user_model import UserModel, class_model
 from recommender.algorithms.enriched.weights import InitialClass, TagWeights, initial_classes, tag_weights
 from recommender.config import Config, parameter
-from recommender.maths.neighbours import ranked_neighbours, rater_directions, rating_cosine
+from recommender.maths.neighbours import ranked_neighbours, rating_cosine, unit_ratings
 from recommender.maths.sparse import dense_product, row_columns
 from recommender.profiles import Profiles
 from recommender.ranking import blocks
@@ -102,7 +102,7 @@ class Enriched(Initial):
     def learn(self) -> None:
         super().learn()
         if self.config.similarity == "ratings":
-            self.directions = rater_directions(self.data.profiles)
+            self.unit_vectors = unit_ratings(self.data.profiles)
         batches = [self._initial(block) for block in blocks(self, self.data.profiles)]
         with threadpool_limits(1, "blas"):  # the products are too small to repay waking a thread
             self.positive, self.negative = (
@@ -125,16 +125,12 @@ class Enriched(Initial):
     def _classes(self, block: Profiles) -> Classes:
         count, shared = self.config.neighbours, None
         if self.config.similarity == "ratings":
-            shared = ranked_neighbours(rating_cosine(block, self.directions), block, count)
-        return [
-            (
-                own,
-                enrich(
-                    own, shared or class_neighbours(own, block, community, count), community, block.private
-                ),
-            )
-            for own, community in zip(self._initial(block), (self.positive, self.negative), strict=True)
-        ]
+            shared = ranked_neighbours(rating_cosine(block, self.unit_vectors), block, count)
+        classes = []
+        for own, community in zip(self._initial(block), (self.positive, self.negative), strict=True):
+            neighbours = shared or class_neighbours(own, block, community, count)
+            classes.append((own, enrich(own, neighbours, community, block.private)))
+        return classes
 
     def _masses(self, block: Profiles) -> list[csr_array]:
         return _enriched_masses(self._classes(block))

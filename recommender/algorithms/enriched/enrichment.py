@@ -26,7 +26,7 @@ WORD_BITS = 64
 class Community(TypedDict):
     """One class of all the training users."""
 
-    directions: csr_array  # tags × users: class means over IT, each user's scaled to length 1
+    unit_vectors: csr_array  # tags × users: class means over IT, each user's scaled to length 1
     mass: csr_array  # users × tags, over IT
     pairs: np.ndarray
     pair_starts: np.ndarray
@@ -43,14 +43,14 @@ class Enrichment:
 
 def gather_community(batches: Iterable[InitialClass], item_tags: csr_array, min_support: float) -> Community:
     """From one class of the training users, given in order."""
-    directions, masses = [], []
+    unit_vectors, masses = [], []
     squares: list[np.ndarray] = []
     for batch in batches:
-        directions.append(unit_rows(batch.means))
+        unit_vectors.append(unit_rows(batch.means))
         masses.append(batch.mass)
         squares.extend(_frequent_pairs(batch, item_tags, min_support))
     return Community(
-        directions=vstack(directions, format="csr").T.tocsr(),
+        unit_vectors=vstack(unit_vectors, format="csr").T.tocsr(),
         mass=vstack(masses, format="csr"),
         pairs=np.concatenate([np.zeros(0, np.uint64), *squares]),
         pair_starts=np.cumsum([0, *map(len, squares)]),
@@ -77,7 +77,7 @@ def _frequent_pairs(batch: InitialClass, item_tags: csr_array, min_support: floa
 
 def class_neighbours(own: InitialClass, profiles: Profiles, community: Community, count: int) -> Ranking:
     """By cosine of class means over IT (3.9, 3.10)."""
-    return ranked_neighbours(dense_product(unit_rows(own.means), community["directions"]), profiles, count)
+    return ranked_neighbours(dense_product(unit_rows(own.means), community["unit_vectors"]), profiles, count)
 
 
 def enrich(own: InitialClass, neighbours: Ranking, community: Community, private: np.ndarray) -> Enrichment:

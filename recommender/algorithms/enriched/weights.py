@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.maths.sparse import cell_rows, keep_cells, unit_rows, with_values
+from recommender.maths.sparse import as_float64, cell_rows, keep_cells, unit_rows, with_values
 from recommender.maths.support import least_count
 from recommender.profiles import Profiles
 
@@ -59,7 +59,7 @@ def _class_totals(profiles: Profiles, item_tags: csr_array) -> list[csr_array]:
     Complex cells give both from one sparse product.
     """
     ratings = profiles.ratings
-    weights = unit_rows(with_values(ratings, ratings.data.astype(np.float64))).data
+    weights = unit_rows(as_float64(ratings)).data
     rated, columns = np.unique(ratings.indices, return_inverse=True)
     cells = csr_array(
         (1 + 1j * weights, columns.astype(np.int32), ratings.indptr), shape=(len(profiles), len(rated))

@@ -8,7 +8,7 @@ import numpy as np
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms.hybrid import from_ratings, from_tags, from_time, stars
 from recommender.algorithms.hybrid.blend import size_shares
-from recommender.algorithms.hybrid.evidence import Evidence, learn_basis
+from recommender.algorithms.hybrid.inputs import Inputs, learn_base
 from recommender.algorithms.hybrid.parts import gather_parts
 from recommender.algorithms.hybrid.signal import Signal, TagSignal, Terms, tag_terms
 from recommender.algorithms.hybrid.tuning import learn_weights
@@ -20,7 +20,7 @@ from recommender.maths.threads import THREADS, in_parallel
 from recommender.profiles import Profiles
 
 STRIP_CELLS = 600_000  # people × items scored at once, so that they stay in the processor's cache
-CROWD = 10  # raters at which the defaults give other people's ratings half their full weight
+RATER_SHRINKAGE = 10  # raters at which the defaults give other people's ratings half their full weight
 
 
 @dataclass(frozen=True)
@@ -39,34 +39,34 @@ class Hybrid(Algorithm):
     config_type = HybridConfig
     varied = True
     signal_types: ClassVar[tuple[type[Signal], ...]] = (
-        from_ratings.Together,
-        from_ratings.LikedTogether,
-        from_ratings.Taste,
+        from_ratings.CoOccurrence,
+        from_ratings.LikedCoOccurrence,
+        from_ratings.Residuals,
         from_ratings.Neighbours,
         from_ratings.Popularity,
         from_ratings.Reception,
         from_tags.TagLift,
         from_tags.TagOpinion,
         from_tags.Era,
-        from_time.Sitting,
-        from_time.Fresh,
+        from_time.Session,
+        from_time.Recency,
     )
 
     def learn(self) -> None:
         data = self.data
-        self.basis = learn_basis(data, self.config.regularisation)
+        self.base = learn_base(data, self.config.regularisation)
         self._signals = [signal() for signal in self.signal_types if signal.applies(data)]
-        training = Evidence(data.profiles, self.basis)
+        training = Inputs(data.profiles, self.base)
         in_parallel([partial(signal.learn, training, data) for signal in self._signals])
-        self.unrated = learn_unrated(data, self.basis["vectors"])
+        self.unrated = learn_unrated(data, self.base["vectors"])
         self.biases = data.biases
 
         raters = np.count_nonzero(data.profiles.counts)
-        trust = np.array([raters / (raters + CROWD) if s.collaborative else 1 for s in self._signals])
-        choosing = np.array([signal.choosing for signal in self._signals]).T * trust
-        liking = np.array([signal.liking for signal in self._signals]).T * trust
+        shrinkage = np.where([s.collaborative for s in self._signals], raters / (raters + RATER_SHRINKAGE), 1)
+        choosing = np.array([signal.choosing for signal in self._signals]).T * shrinkage
+        liking = np.array([signal.liking for signal in self._signals]).T * shrinkage
         if self.tuning is None and self.config.tune == "yes":
-            found = np.stack(learn_weights(data, self.basis, self._signals, choosing, liking))
+            found = np.stack(learn_weights(data, self.base, self._signals, choosing, liking))
             self.tuning = {signal.name: found[..., at].tolist() for at, signal in enumerate(self._signals)}
         for at, signal in enumerate(self._signals):
             if self.tuning and signal.name in self.tuning:
@@ -90,20 +90,20 @@ class Hybrid(Algorithm):
         def fill(start: int) -> None:
             strip = scores[start : start + height]
             people = profiles if len(profiles) <= height else profiles.take(start + np.arange(len(strip)))
-            strip[:] = self._score(self._evidence(people))
+            strip[:] = self._score(self._inputs(people))
 
         in_parallel([partial(fill, start) for start in range(0, len(profiles), height)])
         return scores
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
-        evidence = self._evidence(profile)
+        inputs = self._inputs(profile)
         estimated = np.isin(items, self.unrated["items"] if self.unrated else ())
         terms = []
-        for signal, weight in self._weighted(evidence):
-            own = signal.terms(evidence, items)
+        for signal, weight in self._weighted(inputs):
+            own = signal.terms(inputs, items)
             terms.append(replace(own, values=own.values * weight * ~(estimated & signal.collaborative)))
         if self.unrated and estimated.any():
-            levels, weights = regress(self.unrated, self._collaborative(evidence))
+            levels, weights = regress(self.unrated, self._collaborative(inputs))
             features = self.unrated["features"][items] * estimated[:, None]
             tags = tag_terms(Source.LEARNED_TAG, weights[0], features.tocsr()[:, :-1])
             terms.append(replace(tags, keys=self.unrated["tags"][tags.keys]))
@@ -114,51 +114,49 @@ class Hybrid(Algorithm):
 
     def similar(self, item: int) -> np.ndarray:
         """Tag cosine, plus the cosine that the ridge finds between the two films, as far as it knows them."""
-        vectors, solution = self.basis["vectors"], self.basis["solution"]
+        vectors, solution = self.base["vectors"], self.base["solution"]
         links = ridge.links(solution, np.array([item]), np.arange(vectors.shape[0]))[0]
         known = solution["leverage"] + 0.05
         return vectors @ vectors[[item]].toarray()[0] + 4 * links / np.sqrt(known * known[item])
 
     def predict_stars(self, profile: Profiles, items: np.ndarray) -> np.ndarray:
         for signal in self._signals:
-            if isinstance(signal, from_ratings.Taste):
-                return stars.predict_stars(
-                    self.biases, self.basis["vectors"], signal.solution, profile, items
-                )
+            if isinstance(signal, from_ratings.Residuals):
+                return stars.predict_stars(self.biases, self.base["vectors"], signal.solution, profile, items)
         return super().predict_stars(profile, items)
 
-    def _weighted(self, evidence: Evidence) -> Iterator[tuple[Signal, np.ndarray]]:
+    def _weighted(self, inputs: Inputs) -> Iterator[tuple[Signal, np.ndarray]]:
         """Each signal with a column of each person's weight for it."""
-        weights = (size_shares(evidence.profiles.counts) @ self.weights).astype(np.float32)
+        weights = (size_shares(inputs.profiles.counts) @ self.weights).astype(np.float32)
         return zip(self._signals, weights.T[:, :, None], strict=True)
 
-    def _collaborative(self, evidence: Evidence) -> np.ndarray:
-        scores = np.zeros(evidence.strengths.shape, np.float32)
-        for signal, weight in self._weighted(evidence):
+    def _collaborative(self, inputs: Inputs) -> np.ndarray:
+        scores = np.zeros(inputs.normalised.shape, np.float32)
+        for signal, weight in self._weighted(inputs):
             if signal.collaborative:
-                scores += weight * signal.kept_values(evidence)
+                scores += weight * signal.cached_values(inputs)
         return scores
 
-    def _evidence(self, profiles: Profiles) -> Evidence:
+    def _inputs(self, profiles: Profiles) -> Inputs:
         """One person's is kept with their profile, so that scoring and explaining share the work."""
         if len(profiles) != 1:
-            return Evidence(profiles, self.basis)
-        if self not in profiles.workings:
-            profiles.workings[self] = Evidence(replace(profiles), self.basis)  # a copy, to make no cycle
-        return profiles.workings[self]
+            return Inputs(profiles, self.base)
+        if self not in profiles.cache:
+            profiles.cache[self] = Inputs(replace(profiles), self.base)  # a copy, to make no cycle
+        return profiles.cache[self]
 
-    def _score(self, evidence: Evidence) -> np.ndarray:
-        scores, vectors = self._collaborative(evidence), self.basis["vectors"]
+    def _score(self, inputs: Inputs) -> np.ndarray:
+        scores, vectors = self._collaborative(inputs), self.base["vectors"]
         if self.unrated:
             levels, weights = regress(self.unrated, scores)
             scores[:, self.unrated["items"]] = (
                 levels + weights @ self.unrated["features"][self.unrated["items"]].T
             )
-        tastes = np.zeros((len(scores), vectors.shape[1]), np.float32)
-        for signal, weight in self._weighted(evidence):
+        tag_weights = np.zeros((len(scores), vectors.shape[1]), np.float32)
+        for signal, weight in self._weighted(inputs):
             if isinstance(signal, TagSignal):
-                tastes += weight * signal.kept_tastes(evidence)
+                tag_weights += weight * signal.cached_tag_weights(inputs)
             elif not signal.collaborative:
-                scores += weight * signal.kept_values(evidence)
-        scores += tastes @ vectors.T
+                scores += weight * signal.cached_values(inputs)
+        scores += tag_weights @ vectors.T
         return scores

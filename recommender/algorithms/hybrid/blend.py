@@ -7,6 +7,7 @@ import numpy as np
 
 SIZES = (5, 30, 200)  # a weight is learned for each, and interpolated on a log scale
 NEWTON_STEPS = 8
+REGULARISATION = 50  # how many choices it takes to outweigh a default
 
 
 def size_shares(counts: np.ndarray) -> np.ndarray:
@@ -29,8 +30,8 @@ class Choices:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def fit_weights(choices: Choices, prior: np.ndarray, stiffness: float) -> np.ndarray:
-    """SIZES × signals: the multinomial logit of the choices, with a Gaussian prior, by Newton's method."""
+def fit_weights(choices: Choices, prior: np.ndarray, penalty: float = REGULARISATION) -> np.ndarray:
+    """SIZES × signals: w minimising the multinomial logit's loss + λ‖w − prior‖² / 2, by Newton's method."""
     features, totals = choices.features, choices.chosen.sum(axis=1)
     shares = size_shares(choices.counts).astype(np.float32)
     pairs = (shares[:, :, None] * shares[:, None]).reshape(len(shares), -1)
@@ -39,27 +40,27 @@ def fit_weights(choices: Choices, prior: np.ndarray, stiffness: float) -> np.nda
     def assess(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = (features @ (shares @ weights.astype(np.float32))[:, :, None])[:, :, 0] + choices.offsets
         peaks = logits.max(axis=1)
-        chances = np.exp(np.maximum(logits - peaks[:, None], -40))
-        sums = chances.sum(axis=1)
+        probabilities = np.exp(np.maximum(logits - peaks[:, None], -40))
+        sums = probabilities.sum(axis=1)
         loss = totals @ (peaks + np.log(sums, dtype=np.float64)) - (observed * weights).sum()
-        return loss + stiffness / 2 * np.square(weights - prior).sum(), chances / sums[:, None]
+        return loss + penalty / 2 * np.square(weights - prior).sum(), probabilities / sums[:, None]
 
     weights = prior
-    loss, chances = assess(weights)
+    loss, probabilities = assess(weights)
     for _ in range(NEWTON_STEPS):
-        weighted = features * chances[:, :, None]
-        means = (chances[:, None] @ features)[:, 0]
-        spreads = weighted.transpose(0, 2, 1) @ features - means[:, :, None] * means[:, None]
-        blocks = pairs.T @ (spreads * totals[:, None, None]).reshape(len(shares), -1)
-        hessian = blocks.reshape(len(SIZES), len(SIZES), *spreads.shape[1:]).transpose(0, 2, 1, 3)
-        gradient = observed - shares.T @ (means * totals[:, None]) - stiffness * (weights - prior)
-        system = hessian.reshape(prior.size, -1) + stiffness * np.eye(prior.size)
+        weighted = features * probabilities[:, :, None]
+        means = (probabilities[:, None] @ features)[:, 0]
+        covariances = weighted.transpose(0, 2, 1) @ features - means[:, :, None] * means[:, None]
+        blocks = pairs.T @ (covariances * totals[:, None, None]).reshape(len(shares), -1)
+        hessian = blocks.reshape(len(SIZES), len(SIZES), *covariances.shape[1:]).transpose(0, 2, 1, 3)
+        gradient = observed - shares.T @ (means * totals[:, None]) - penalty * (weights - prior)
+        system = hessian.reshape(prior.size, -1) + penalty * np.eye(prior.size)
         step = np.linalg.solve(system, gradient.ravel()).reshape(prior.shape)
         if (step * gradient).sum() < 1:
             break
         for length in (1, 0.5, 0.1):
-            new_loss, new_chances = assess(weights + length * step)
+            new_loss, new_probabilities = assess(weights + length * step)
             if new_loss < loss:
-                weights, loss, chances = weights + length * step, new_loss, new_chances
+                weights, loss, probabilities = weights + length * step, new_loss, new_probabilities
                 break
     return weights

@@ -4,14 +4,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.evidence import Evidence
+from recommender.algorithms.hybrid.inputs import Inputs
 from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
-from recommender.maths.sparse import cell_rows, largest_in_rows, scale_columns, scale_rows
+from recommender.maths import sparse
 
 STEPS, STEP_DECAY = 4, 3.0
 FEWEST_LINKS, MOST_LINKS, LINK_BUDGET = 60, 300, 60_000_000  # for each film; and times all ratings
-FRESH_YEARS = 3.0
+RECENCY_YEARS = 3.0
 
 
 class TimeSignal(Signal):
@@ -22,47 +22,62 @@ class TimeSignal(Signal):
         return bool(data.profiles.times.any())
 
 
-class Sitting(TimeSignal):
-    """Films that people rated within a few steps of yours, which is a closer tie than rating both."""
+class Session(TimeSignal):
+    """Films that people rated within a few steps of yours, which is a closer tie than rating both.
 
-    name = "sitting"
+    Σ stars / mean × link, compressed, where link(i, j) = proximity / √((ratings of i + 3)(ratings of j + 3)).
+    """
+
+    name = "session"
     choosing = (0.3, 0.9, 0.5)
-    remembers = True
+    refit_in_folds = True
 
-    def learn(self, training: Evidence, data: Dataset) -> None:
+    def learn(self, training: Inputs, data: Dataset) -> None:
         ratings, size = data.profiles.ratings, len(data.catalogue)
-        dated = np.flatnonzero(data.profiles.times > 0)
-        self.links = csr_array((size, size), dtype=np.float32)
-        if not len(dated):
-            return
         # Shuffled first, so that ratings of one moment do not link films by their ids.
-        dated = np.random.default_rng(0).permutation(dated)
-        people = cell_rows(ratings)[dated].astype(np.int64)
+        dated = np.random.default_rng(0).permutation(np.flatnonzero(data.profiles.times > 0))
+        people = sparse.cell_rows(ratings)[dated].astype(np.int64)
         order = np.argsort((people << 36) + data.profiles.times[dated])
-        films = ratings.indices[dated[order]]
-        near = _nearness(films, people[order], size)
-        scales = ((np.bincount(films, minlength=size) + 3.0) ** -0.5).astype(np.float32)
-        links = int(np.clip(LINK_BUDGET // len(films), FEWEST_LINKS, MOST_LINKS))
-        self.links = largest_in_rows(scale_rows(scale_columns(near, scales), scales), links)
+        films, people = ratings.indices[dated[order]], people[order]
+        places = np.zeros(ratings.nnz, np.float32)  # in each user's order of rating, from 1
+        places[dated[order]] = 1 + np.arange(len(people)) - np.searchsorted(people, people)
+        self.places = sparse.keep_cells(sparse.with_values(ratings, places), places > 0)
+        self.scales = ((np.bincount(films, minlength=size) + 3.0) ** -0.5).astype(np.float32)
+        most = int(np.clip(LINK_BUDGET // max(len(films), 1), FEWEST_LINKS, MOST_LINKS))
+        self.links = sparse.largest_in_rows(self._links(films, people), most)
 
-    def values(self, evidence: Evidence) -> np.ndarray:
-        return compress((evidence.strengths @ self.links).toarray(), evidence)
+    def values(self, inputs: Inputs) -> np.ndarray:
+        sums, old = (inputs.normalised @ self.links).toarray(), inputs.own_rows(self.places)
+        # A person's own links reach a film that they could be offered only if they took its rating back.
+        for row in np.flatnonzero(sparse.row_sums(old - old.multiply(sparse.binary(inputs.normalised)))):
+            sums[row] = self._shares(inputs.normalised[[row]], old[[row]]).sum(axis=0)
+        return compress(sums, inputs)
 
-    def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
-        given = evidence.strengths
-        shares = given.data[:, None] * self.links[given.indices][:, items].toarray()
-        return film_terms(given.indices, shares, self.kept_values(evidence)[0, items])
+    def terms(self, inputs: Inputs, items: np.ndarray) -> Terms:
+        shares = self._shares(inputs.normalised, inputs.own_rows(self.places))[:, items].toarray()
+        return film_terms(inputs.normalised.indices, shares, self.cached_values(inputs)[0, items])
+
+    def _shares(self, given: csr_array, old: csr_array) -> csr_array:
+        """For one person, rated films × items, without the links that their own `old` places made."""
+        links = self.links[given.indices]
+        if len(np.setdiff1d(old.indices, given.indices)):
+            own = self._links(old.indices[np.argsort(old.data)], np.zeros(old.nnz))
+            links = (links - own[given.indices]).maximum(0)
+        return sparse.scale_rows(links, given.data)
+
+    def _links(self, films: np.ndarray, people: np.ndarray) -> csr_array:
+        near = _proximity(films, people, len(self.scales))
+        return sparse.scale_rows(sparse.scale_columns(near, self.scales), self.scales)
 
 
-def _nearness(films: np.ndarray, people: np.ndarray, size: int) -> csr_array:
+def _proximity(films: np.ndarray, people: np.ndarray, size: int) -> csr_array:
     """Items × items: Σ exp(−steps / STEP_DECAY) over each time that two films stand that near."""
     keys = []
     for step in range(1, STEPS + 1):
         same = people[step:] == people[:-step]
         first, second = films[:-step][same], films[step:][same]
-        keys.append(
-            (np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)) * 8 + step
-        )
+        pairs = np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
+        keys.append(pairs * 8 + step)
     ordered = np.sort(np.concatenate(keys))  # far quicker than having SciPy add up the repeats
     starts = np.flatnonzero(np.diff(ordered >> 3, prepend=-1))
     weights = np.exp(-np.arange(8, dtype=np.float32) / STEP_DECAY)[ordered & 7]
@@ -71,17 +86,17 @@ def _nearness(films: np.ndarray, people: np.ndarray, size: int) -> csr_array:
     return upper + upper.T
 
 
-class Fresh(TimeSignal):
-    """How recently the film had come out, at the time that the list is for; −1 if it had not."""
+class Recency(TimeSignal):
+    """exp(−the film's age in years / 3), at the time that the list is for; −1 if it had not come out."""
 
-    name = "fresh"
+    name = "recency"
     choosing = (0.8, 0.6, 0.6)
     collaborative = False
 
-    def learn(self, training: Evidence, data: Dataset) -> None:
+    def learn(self, training: Inputs, data: Dataset) -> None:
         self.years, self.columns = np.unique(data.catalogue.years, return_inverse=True)
 
-    def values(self, evidence: Evidence) -> np.ndarray:
-        ages = evidence.now[:, None] + 1970 - self.years
-        freshness = np.where(ages < 0, -1, np.exp(-np.clip(ages / FRESH_YEARS, 0, 20)))
-        return (freshness * (evidence.now > 0)[:, None]).astype(np.float32).take(self.columns, axis=1)
+    def values(self, inputs: Inputs) -> np.ndarray:
+        ages = inputs.now[:, None] + 1970 - self.years
+        recency = np.where(ages < 0, -1, np.exp(-np.clip(ages / RECENCY_YEARS, 0, 20)))
+        return (recency * (inputs.now > 0)[:, None]).astype(np.float32).take(self.columns, axis=1)

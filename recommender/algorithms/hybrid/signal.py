@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.evidence import Evidence
+from recommender.algorithms.hybrid.inputs import Inputs
 from recommender.dataset import Dataset
 
 LEADING_FILMS = 200
@@ -32,24 +32,24 @@ class Signal(ABC):
     choosing: ClassVar[tuple[float, float, float]]
     liking: ClassVar[tuple[float, float, float]] = (0, 0, 0)
     collaborative: ClassVar[bool] = True  # it rests on other people's ratings of the film
-    remembers: ClassVar[bool] = False  # what it learned would give away a training user's hidden ratings
+    refit_in_folds: ClassVar[bool] = False  # it would leak a training user's hidden ratings
 
     @classmethod
     def applies(cls, data: Dataset) -> bool:
         return True
 
-    def learn(self, training: Evidence, data: Dataset) -> None:  # noqa: B027
+    def learn(self, training: Inputs, data: Dataset) -> None:  # noqa: B027
         """Prepare whatever `values` needs."""
 
     @abstractmethod
-    def values(self, evidence: Evidence) -> np.ndarray:
+    def values(self, inputs: Inputs) -> np.ndarray:
         """People × items in float32, or one row for everyone. The caller does not change it."""
 
-    def kept_values(self, evidence: Evidence) -> np.ndarray:
-        return evidence.once(self, lambda: self.values(evidence))
+    def cached_values(self, inputs: Inputs) -> np.ndarray:
+        return inputs.cached(self, lambda: self.values(inputs))
 
-    def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
-        return Terms(self.source, self.kept_values(evidence)[:, items])
+    def terms(self, inputs: Inputs, items: np.ndarray) -> Terms:
+        return Terms(self.source, self.cached_values(inputs)[:, items])
 
 
 class TagSignal(Signal):
@@ -59,31 +59,31 @@ class TagSignal(Signal):
     collaborative = False
 
     @abstractmethod
-    def tastes(self, evidence: Evidence) -> np.ndarray:
+    def tag_weights(self, inputs: Inputs) -> np.ndarray:
         """People × tags in float32."""
 
-    def kept_tastes(self, evidence: Evidence) -> np.ndarray:
-        return evidence.once((self, "tastes"), lambda: self.tastes(evidence))
+    def cached_tag_weights(self, inputs: Inputs) -> np.ndarray:
+        return inputs.cached((self, "tag_weights"), lambda: self.tag_weights(inputs))
 
-    def values(self, evidence: Evidence) -> np.ndarray:
-        return self.tastes(evidence) @ evidence.basis["vectors"].T
+    def values(self, inputs: Inputs) -> np.ndarray:
+        return self.tag_weights(inputs) @ inputs.base["vectors"].T
 
-    def terms(self, evidence: Evidence, items: np.ndarray) -> Terms:
-        return tag_terms(self.source, self.kept_tastes(evidence)[0], evidence.basis["vectors"][items])
+    def terms(self, inputs: Inputs, items: np.ndarray) -> Terms:
+        return tag_terms(self.source, self.cached_tag_weights(inputs)[0], inputs.base["vectors"][items])
 
 
-def tag_terms(source: Source, taste: np.ndarray, vectors: csr_array) -> Terms:
+def tag_terms(source: Source, weights: np.ndarray, vectors: csr_array) -> Terms:
     tags = np.unique(vectors.indices)
-    return Terms(source, (vectors[:, tags].toarray() * taste[tags]).T, tags)
+    return Terms(source, (vectors[:, tags].toarray() * weights[tags]).T, tags)
 
 
-def compress(sums: np.ndarray, evidence: Evidence) -> np.ndarray:
+def compress(sums: np.ndarray, inputs: Inputs) -> np.ndarray:
     """asinh(2s / r), where r is the size of a leading unrated film's sum for that person.
 
-    The sums behave like chances, and the blend wants something like their logarithm that is still 0 at 0.
+    The sums behave like probabilities, and the blend wants a logarithm of them that is still 0 at 0.
     """
     values = sums.copy()
-    values[evidence.cells] = 0
+    values[inputs.cells] = 0
     sizes = np.sqrt(np.einsum("ij,ij->i", values, values) / LEADING_FILMS)
     values *= (2 / np.maximum(sizes, 1e-3))[:, None]
     return np.arcsinh(values, out=values)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from recommender.algorithms.hybrid.blend import Choices, fit_weights, size_shares
-from recommender.algorithms.hybrid.evidence import Basis, Evidence
+from recommender.algorithms.hybrid.inputs import BaseModel, Inputs
 from recommender.algorithms.hybrid.signal import Signal
 from recommender.algorithms.hybrid.trials import KINDS, Trials, choose_people, hide
 from recommender.dataset import Dataset
@@ -20,13 +20,12 @@ LEADERS, OTHERS = 120, 30  # a trial's candidates: the best by the defaults, and
 OTHERS_WEIGHT = 0.1  # enough to keep the tail from jumping ahead, while the top of the list decides
 JUDGED = 40  # hidden ratings of a trial that teach liking from disliking
 MOST_CHOICES = 8  # so that no one trial outweighs the others
-STIFFNESS = 50  # how many choices it takes to outweigh a default
 EXCLUDED = -1e4
 BLOCK_CELLS = 1_000_000
 
 
 def learn_weights(
-    data: Dataset, basis: Basis, signals: list[Signal], choosing: np.ndarray, liking: np.ndarray
+    data: Dataset, base: BaseModel, signals: list[Signal], choosing: np.ndarray, liking: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """From those defaults, each SIZES × signals, the weights that best predict hidden ratings.
 
@@ -44,54 +43,50 @@ def learn_weights(
 
     found = []
     for fold in folds:
-        honest = _without(data, fold, basis, signals)
+        refitted = _without(data, fold, base, signals)
         jobs = []
         for block in np.array_split(fold, min(len(fold), -(-len(fold) * films // BLOCK_CELLS))):
             for turn, own_random in enumerate(random.spawn(rounds)):
-                trials = hide(
-                    data.profiles.take(block), np.take(KINDS, block + turn, mode="wrap"), own_random
-                )
-                jobs.append(partial(_observe, trials, own_random, basis, honest, choosing))
+                kinds = np.take(KINDS, block + turn, mode="wrap")
+                trials = hide(data.profiles.take(block), kinds, own_random)
+                jobs.append(partial(_observe, trials, own_random, base, refitted, choosing))
         found += in_parallel(jobs)
     chosen, liked = zip(*found, strict=True)
-    return fit_weights(Choices.join(chosen), choosing, STIFFNESS), fit_weights(
-        Choices.join(liked), liking, STIFFNESS
-    )
+    return fit_weights(Choices.join(chosen), choosing), fit_weights(Choices.join(liked), liking)
 
 
-def _without(data: Dataset, rows: np.ndarray, basis: Basis, signals: list[Signal]) -> list[Signal]:
+def _without(data: Dataset, rows: np.ndarray, base: BaseModel, signals: list[Signal]) -> list[Signal]:
     """The signals as they would be had those people rated nothing. Most leave a person out by themselves."""
     profiles, kept = data.profiles, ~np.isin(np.arange(len(data.profiles)), rows)
     others = replace(
         data, profiles=profiles.keep(np.repeat(kept, profiles.counts), kept[profiles.taggings.users])
     )
-    training = Evidence(others.profiles, basis)
-    honest = [type(signal)() if signal.remembers else signal for signal in signals]
-    for signal in honest:
-        if signal.remembers:
+    training = Inputs(others.profiles, base)
+    refitted = [type(signal)() if signal.refit_in_folds else signal for signal in signals]
+    for signal in refitted:
+        if signal.refit_in_folds:
             signal.learn(training, others)
-    return honest
+    return refitted
 
 
 def _observe(
-    trials: Trials, random: np.random.Generator, basis: Basis, signals: list[Signal], defaults: np.ndarray
+    trials: Trials, random: np.random.Generator, base: BaseModel, signals: list[Signal], defaults: np.ndarray
 ) -> tuple[Choices, Choices]:
-    evidence, counts = Evidence(trials.profiles, basis), trials.profiles.counts
+    inputs, counts = Inputs(trials.profiles, base), trials.profiles.counts
     outcomes, rows = trials.outcomes.toarray(), np.arange(len(counts))[:, None]
-    values = [np.broadcast_to(signal.values(evidence), outcomes.shape) for signal in signals]
+    values = [np.broadcast_to(signal.values(inputs), outcomes.shape) for signal in signals]
 
     def choices(columns: np.ndarray, offsets: np.ndarray, counted: np.ndarray) -> Choices:
         features = np.stack([value[rows, columns] for value in values], axis=-1)
         liked = (outcomes[rows, columns] > 0) & counted
         chosen = liked / np.maximum(liked.sum(axis=1, keepdims=True) / MOST_CHOICES, 1)
-        return Choices(
-            counts, features - features[:, :1], offsets.astype(np.float32), chosen.astype(np.float32)
-        )
+        features = features - features[:, :1]
+        return Choices(counts, features, offsets.astype(np.float32), chosen.astype(np.float32))
 
     scores = np.zeros_like(outcomes)
     for weights, value in zip((size_shares(counts) @ defaults).T.astype(np.float32), values, strict=True):
         scores += weights[:, None] * value
-    scores[evidence.cells] = -np.inf
+    scores[inputs.cells] = -np.inf
     leaders = best(scores, LEADERS).items
     scores[rows, leaders] = -np.inf
     others = random.integers(scores.shape[1], size=(len(counts), OTHERS))

@@ -9,7 +9,7 @@ from recommender.dataset import Dataset
 from recommender.maths import dense
 
 MOST_TAGS, PENALTY = 2000, 8.0
-BENEFIT_OF_THE_DOUBT = 20  # so many unrated films are taken to be new, not passed over
+PRIOR_NEW_FILMS = 20  # so many unrated films are taken to be new, not passed over
 
 
 class Unrated(TypedDict):
@@ -33,20 +33,17 @@ def learn_unrated(data: Dataset, vectors: csr_array) -> Unrated | None:
     features = hstack(
         [vectors[:, tags], csr_array((coverage - coverage[rated].mean())[:, None])], "csr", np.float32
     )
-    gram = dense.gram(features[rated])
-    gram[np.diag_indices_from(gram)] += PENALTY
+    inverse = dense.inverse_gram(features[rated], PENALTY)
 
     # After Good and Turing: the films with no rating are together about as likely as those with one.
     typical = np.exp(np.log(counts[rated]).mean())
-    share = ((counts == 1).sum() / typical + BENEFIT_OF_THE_DOUBT) / (len(items) + BENEFIT_OF_THE_DOUBT)
+    share = ((counts == 1).sum() / typical + PRIOR_NEW_FILMS) / (len(items) + PRIOR_NEW_FILMS)
     offset = min(0.0, float(np.log(share)))
-    return Unrated(
-        items=items, rated=rated, tags=tags, features=features, inverse=dense.invert(gram), offset=offset
-    )
+    return Unrated(items=items, rated=rated, tags=tags, features=features, inverse=inverse, offset=offset)
 
 
 def regress(unrated: Unrated, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From people × items scores, each person's level for a film that nobody rated, and feature weights."""
+    """Ridge regression of people × items scores on the features: intercepts, and people × features."""
     known = scores[:, unrated["rated"]]
     levels = known.mean(axis=1, keepdims=True)
     weights = (known - levels) @ unrated["features"][unrated["rated"]] @ unrated["inverse"]

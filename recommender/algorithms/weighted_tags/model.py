@@ -9,23 +9,22 @@ from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms import implied_taggings
 from recommender.algorithms.weighted_tags.representations import (
     count_taggers,
-    folders,
+    inverse_frequency,
     item_weights,
     overlap_factors,
-    rarity,
     relevance_with,
-    row_means,
     tag_preferences,
     tag_relevance,
-    weigh,
+    user_tag_pairs,
+    weights_and_lengths,
 )
 from recommender.config import Config, parameter
 from recommender.maths.neighbours import neighbour_sums
-from recommender.maths.sparse import binary, cell_rows, reciprocal, row_sums, scale_rows, with_values
+from recommender.maths.sparse import binary, cell_rows, reciprocal, row_shares, row_sums, scale_rows
 from recommender.profiles import Profiles
 from recommender.ranking import TIE_DECIMALS
 
-SPARE_VOTE = 0.01  # added to every film's summed similarity, so that tags alone can fill a list
+VOTE_SMOOTHING = 0.01  # added to every film's summed similarity, so that tags alone can fill a list
 STRIP = 32  # people whose products with the factors stay in the processor's cache
 
 
@@ -62,21 +61,20 @@ class WeightedTags(Algorithm):
         self.taggers = count_taggers(people, listed)
         self.relevance = tag_relevance(people.taggings, listed, self.taggers)
 
-        # RP = item_folders · folder_items · relevance × iif (3-5). The catalogue files each film alone.
+        # RP = item_pairs · pair_items · relevance × iif (3-5). Each film's catalogue tags are one more pair.
         alone = eye_array(len(catalogue), format="csr")[np.flatnonzero(row_sums(listed))]
-        filed = vstack([folders(people.taggings, len(catalogue)), alone], format="csr")
-        self.folder_items, item_folders = row_means(filed), row_means(filed.T.tocsr())
-        self.iif, inverse_lengths = weigh(item_folders, self.folder_items, self.relevance)
-        self.unit_items = scale_rows(item_folders, inverse_lengths)
+        pairs = vstack([user_tag_pairs(people.taggings, len(catalogue)), alone], format="csr")
+        self.pair_items, item_pairs = row_shares(pairs), row_shares(pairs.T.tocsr())
+        self.iif, inverse_lengths = weights_and_lengths(item_pairs, self.pair_items, self.relevance)
+        self.unit_items = scale_rows(item_pairs, inverse_lengths)
 
         weights = item_weights(people)
-        self.iuf, inverse_lengths = weigh(weights, self.relevance)
+        self.iuf, inverse_lengths = weights_and_lengths(weights, self.relevance)
         self.unit_users = scale_rows(weights, inverse_lengths)
 
         self.choices = implied_taggings.collected(people)
-        item_iuf = rarity(np.bincount(self.choices.indices, minlength=len(catalogue)))
-        overlap = overlap_factors(self.choices)
-        self.overlap = with_values(overlap, overlap.data * item_iuf[overlap.indices]).T.tocsr()
+        by_item = overlap_factors(self.choices).T.tocsr()
+        self.overlap = scale_rows(by_item, inverse_frequency(np.diff(by_item.indptr)))
         self.popularity = implied_taggings.popularity(self.data)
 
     def similarity(self, profiles: Profiles) -> np.ndarray:
@@ -94,7 +92,7 @@ class WeightedTags(Algorithm):
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
         """The cosine is a sum over tags, so each tag gets its share of the score."""
         terms = self._terms(profile)
-        vectors = self.unit_items[items] @ self.folder_items @ self.relevance
+        vectors = self.unit_items[items] @ self.pair_items @ self.relevance
         explanations = []
         for row, item in enumerate(items):
             votes = terms.votes[0, item]
@@ -111,7 +109,8 @@ class WeightedTags(Algorithm):
 
     def meanings(self, profile: Profiles) -> dict[int, list[tuple[int, float]]]:
         """RT (3): for each tag that one person used, the related tags and their weights, heaviest first."""
-        related = row_means(folders(profile.taggings, len(self.data.catalogue))) @ self._relevance(profile)
+        pairs = user_tag_pairs(profile.taggings, len(self.data.catalogue))
+        related = row_shares(pairs) @ self._relevance(profile)
         return {
             tag: _heaviest(related[[row]].toarray()[0])
             for row, tag in enumerate(np.unique(profile.taggings.tags).tolist())
@@ -120,7 +119,7 @@ class WeightedTags(Algorithm):
     def tag_profile(self, profile: Profiles) -> list[tuple[int, float]]:
         """RU (7): one person's tags and their weights, heaviest first."""
         weights = tag_preferences(profile, self._relevance(profile))[0]
-        weights *= np.append(self.iuf, rarity(np.ones(len(weights) - len(self.iuf))))
+        weights *= np.append(self.iuf, inverse_frequency(np.ones(len(weights) - len(self.iuf))))
         return _heaviest(weights / max(1, implied_taggings.collected(profile).nnz))
 
     def _relevance(self, profile: Profiles) -> csr_array:
@@ -144,7 +143,7 @@ class WeightedTags(Algorithm):
         votes = neighbour_sums(
             self._similarity(profiles, taste), profiles, self.config.neighbours, self.choices
         )
-        match = _products(taste * self.iif, self.relevance, self.folder_items, self.unit_items)
+        match = _products(taste * self.iif, self.relevance, self.pair_items, self.unit_items)
         unknown = np.ones(votes.shape, bool)
         unknown[cell_rows(profiles.known), profiles.known.indices] = False
         candidates = unknown & (votes > 0)
@@ -154,7 +153,7 @@ class WeightedTags(Algorithm):
         filled = rates | ~candidates.any(axis=1) | (not self.pure_tagging)
         has_taste = taste.any(axis=1)
         candidates[filled] = unknown[filled]
-        np.add(votes, SPARE_VOTE, out=votes, where=(filled & has_taste)[:, None])
+        np.add(votes, VOTE_SMOOTHING, out=votes, where=(filled & has_taste)[:, None])
         match[~has_taste] = 1
         weights = filled * implied_taggings.popularity_weights((match > 0) & (votes > 0) & unknown)
         return Terms(taste, match, votes, candidates, weights)

@@ -9,28 +9,22 @@ from operator import matmul
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.algorithms.implied_taggings import tags_per_item, tally, untagged
-from recommender.maths.sparse import binary, reciprocal, row_sums, scale_rows
+from recommender.algorithms.implied_taggings import tags_per_item, untagged
+from recommender.maths.sparse import binary, column_counts, reciprocal, row_sums, scale_rows, tally
 from recommender.profiles import Profiles, Taggings
 from recommender.ranking import BLOCK_CELLS
 
 DISLIKE_WEIGHT = 0.25  # of a like
 
 
-def rarity(counts: np.ndarray) -> np.ndarray:
+def inverse_frequency(counts: np.ndarray) -> np.ndarray:
     """iif and iuf: 1 / ln(e + count)."""
     return 1 / np.log(np.e + counts)
 
 
-def row_means(matrix: csr_array) -> csr_array:
-    """Rows scaled to add up to 1, so that multiplying by the matrix takes means."""
-    return scale_rows(matrix, reciprocal(row_sums(matrix)))
-
-
 def count_taggers(profiles: Profiles, catalogue_tags: csr_array) -> np.ndarray:
     """How many people tagged each item. The catalogue is one more tagger."""
-    people = np.bincount(profiles.tagged.indices, minlength=catalogue_tags.shape[0])
-    return people + (row_sums(catalogue_tags) > 0)
+    return column_counts(profiles.tagged) + (row_sums(catalogue_tags) > 0)
 
 
 def tag_relevance(taggings: Taggings, other_votes: csr_array, taggers: np.ndarray) -> csr_array:
@@ -52,8 +46,8 @@ def relevance_with(own: Taggings, relevance: csr_array, taggers: np.ndarray) -> 
     return tag_relevance(own.where(~seen), scale_rows(relevance, taggers), taggers + joins)
 
 
-def folders(taggings: Taggings, items: int) -> csr_array:
-    """(User, tag) pairs in ascending order × items: 1 for each item that the user filed under the tag."""
+def user_tag_pairs(taggings: Taggings, items: int) -> csr_array:
+    """(User, tag) pairs in ascending order × items: 1 for each item that the user gave the tag."""
     pairs, rows = np.unique(taggings.users.astype(np.int64) << 32 | taggings.tags, return_inverse=True)
     return tally(rows, taggings.items, (len(pairs), items))
 
@@ -75,20 +69,20 @@ def tag_preferences(profiles: Profiles, relevance: csr_array) -> np.ndarray:
     return (weights @ relevance).toarray().clip(min=0)
 
 
-def weigh(*factors: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """For vectors × tags given as a product: each tag's rarity, and 1 / each vector's length once weighted.
+def weights_and_lengths(*factors: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """For vectors × tags given as a product: each tag's iif or iuf, and 1 / each vector's weighted length.
 
     A few tags are multiplied out at a time, which gives both in one pass.
     """
     by_tag, *rest = (factor.T.tocsr() for factor in reversed(factors))
-    rarities, squares = np.empty(by_tag.shape[0]), np.zeros(factors[0].shape[0])
+    inverse_frequencies, squares = np.empty(by_tag.shape[0]), np.zeros(factors[0].shape[0])
     step = max(1, BLOCK_CELLS // max(1, *(factor.shape[0] for factor in factors)))
-    for start in range(0, len(rarities), step):
+    for start in range(0, len(inverse_frequencies), step):
         block = reduce(matmul, rest, by_tag[start : start + step])
-        rarities[start : start + step] = weights = rarity(np.diff(block.indptr))
+        inverse_frequencies[start : start + step] = weights = inverse_frequency(np.diff(block.indptr))
         block.data **= 2
         squares += weights**2 @ block
-    return rarities, reciprocal(np.sqrt(squares))
+    return inverse_frequencies, reciprocal(np.sqrt(squares))
 
 
 def overlap_factors(items: csr_array) -> csr_array:

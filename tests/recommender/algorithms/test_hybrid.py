@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.algorithm import Algorithm, Source
-from recommender.algorithms.hybrid import Hybrid, evidence, tuning
+from recommender.algorithms.hybrid import Hybrid, tuning
 from recommender.algorithms.hybrid.blend import Choices, fit_weights
 from recommender.algorithms.hybrid.trials import hide
 from recommender.dataset import Dataset
@@ -45,7 +46,7 @@ def model(community):
 
 @pytest.fixture(scope="module")
 def starter():
-    return Hybrid().fit(read_dataset(Path(__file__).parents[2] / "fixtures" / "starter"))
+    return Hybrid().fit(read_dataset(Path(__file__).parents[3] / "fixtures" / "starter"))
 
 
 @given(
@@ -76,9 +77,8 @@ def test_unrated_films_are_ranked_by_their_tags(model, community):
 
 def test_own_old_ratings_do_not_vouch_for_a_film():
     """Only user 0 rated films 0 and 1, so any link between them is their own doing."""
-    model = Hybrid(tune="no").fit(
-        Dataset.from_records({film: [] for film in range(3)}, {0: {0: 5, 1: 5}, 1: {2: 5}})
-    )
+    data = Dataset.from_records({film: [] for film in range(3)}, {0: {0: 5, 1: 5}, 1: {2: 5}})
+    model = Hybrid(tune="no").fit(replace(data, profiles=replace(data.profiles, times=10**9 + np.arange(3))))
 
     def from_film(user):
         (parts,) = model.explain(model.data.profile({0: 5}, user=user), np.array([1]))
@@ -148,12 +148,12 @@ def test_beats_ease_on_real_ratings(real_data):
 
 
 def test_work_kept_for_one_person_changes_no_score_and_ends_with_their_profile(model, community):
-    together, before = model.score(community.profiles), set(evidence._in_use)
+    together = model.score(community.profiles)
     for row in range(5):
         profile = community.profiles.take(np.array([row]))
         model.score(profile)[:] = 0  # callers overwrite scores
         model.explain(profile, np.arange(FILMS))
         np.testing.assert_allclose(model.score(profile)[0], together[row], atol=1e-4)
-    assert len(set(evidence._in_use) - before) == 1
+    kept = weakref.ref(profile.cache[model])
     del profile
-    assert set(evidence._in_use) <= before
+    assert kept() is None

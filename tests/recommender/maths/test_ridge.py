@@ -18,7 +18,7 @@ def random_matrix(seed, shape, fill=0.6):
 def test_leaving_out_equals_solving_again_without_the_row(seed, users, unchanged):
     matrix = random_matrix(seed, (users, 12))
     asked = 2 * matrix[:1] if unchanged else random_matrix(seed + 1, (1, 12))
-    found = ridge.LeavingOut(ridge.solve(csr_array(matrix), 3, 100), csr_array(asked), csr_array(matrix[:1]))
+    found = ridge.LeaveOneOut(ridge.solve(csr_array(matrix), 3, 100), csr_array(asked), csr_array(matrix[:1]))
     gram = matrix[1:].T.astype(float) @ matrix[1:]
     expected = asked @ np.linalg.solve(gram + 3 * np.eye(12), gram)
     np.testing.assert_allclose(found.values, expected, atol=2e-3)

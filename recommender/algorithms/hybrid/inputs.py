@@ -7,11 +7,10 @@ from typing import Any, TypedDict, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.algorithms.baselines.vector import tag_vectors
 from recommender.dataset import Dataset
 from recommender.maths import ridge
 from recommender.maths.biases import mean_stars
-from recommender.maths.sparse import cell_rows, row_sums, scale_rows, with_values
+from recommender.maths.sparse import cell_rows, row_sums, scale_rows, tally, tf_idf, with_values
 from recommender.profiles import NOT_IN_TRAINING, Profiles
 
 SITE_MEAN_WEIGHT = 2  # so that a first rating of one star already reads as a dislike
@@ -21,10 +20,10 @@ YEAR = 365.25 * 24 * 3600
 Found = TypeVar("Found")
 
 
-class Basis(TypedDict):
+class BaseModel(TypedDict):
     mean_stars: float
     typical_size: float  # of the profile that an average rating belongs to
-    strengths: csr_array  # the training users'
+    normalised: csr_array  # the training users'
     solution: ridge.Solution
     vectors: csr_array  # items × tags
     average_vector: np.ndarray
@@ -36,22 +35,21 @@ def personal_means(profiles: Profiles, site_mean: float) -> np.ndarray:
     return np.repeat(means.astype(np.float32), profiles.counts)
 
 
-def learn_basis(data: Dataset, regularisation: float) -> Basis:
+def learn_base(data: Dataset, regularisation: float) -> BaseModel:
     """`regularisation` is λ as a multiple of the typical profile's size."""
     profiles = data.profiles
     site_mean = 1.0 if data.implicit else mean_stars(profiles)
-    counts = profiles.item_counts
     sizes = np.maximum(profiles.counts, 1.0)
     typical = max(10.0, float(np.exp(np.log(sizes) @ sizes / max(sizes.sum(), 1))))
-    strengths = with_values(profiles.ratings, profiles.ratings.data / personal_means(profiles, site_mean))
+    normalised = with_values(profiles.ratings, profiles.ratings.data / personal_means(profiles, site_mean))
     # An item with a single rating links to next to nothing, and there can be very many.
-    most_items = min(LARGEST_SOLVE, max(2000, int(np.count_nonzero(counts > 1))))
-    vectors = tag_vectors(_tag_strengths(data)).astype(np.float32)
-    return Basis(
+    most_items = min(LARGEST_SOLVE, max(2000, int(np.count_nonzero(profiles.item_counts > 1))))
+    vectors = tf_idf(_tag_frequencies(data)).astype(np.float32)
+    return BaseModel(
         mean_stars=site_mean,
         typical_size=typical,
-        strengths=strengths,
-        solution=ridge.solve(strengths, regularisation * typical, most_items),
+        normalised=normalised,
+        solution=ridge.solve(normalised, regularisation * typical, most_items),
         vectors=vectors,
         average_vector=average_row(vectors),
     )
@@ -62,10 +60,10 @@ def average_row(features: csr_array) -> np.ndarray:
     return (sums / max(features.shape[0], 1)).astype(np.float32)
 
 
-def _tag_strengths(data: Dataset) -> csr_array:
-    """Items × tags: 1, or more where several people agree on the tag."""
+def _tag_frequencies(data: Dataset) -> csr_array:
+    """Items × tags: 1, or √people where several people agree on the tag."""
     taggings = data.profiles.taggings.where(data.profiles.taggings.public)
-    people = csr_array((np.ones(len(taggings)), (taggings.items, taggings.tags)), shape=data.item_tags.shape)
+    people = tally(taggings.items, taggings.tags, data.item_tags.shape)
     return data.item_tags + with_values(people, np.sqrt(people.data) - 1)
 
 
@@ -76,46 +74,45 @@ def last_times(profiles: Profiles) -> np.ndarray:
     return times / YEAR
 
 
-class Evidence:
+class Inputs:
     """Matrices are people × items."""
 
-    def __init__(self, profiles: Profiles, basis: Basis) -> None:
-        self.profiles, self.basis = profiles, basis
-        means = personal_means(profiles, basis["mean_stars"])
-        self.strengths = with_values(profiles.ratings, profiles.ratings.data / means)  # about 1
-        self.opinions = with_values(profiles.ratings, profiles.ratings.data - means)  # about 0
+    def __init__(self, profiles: Profiles, base: BaseModel) -> None:
+        self.profiles, self.base = profiles, base
+        means = personal_means(profiles, base["mean_stars"])
+        self.normalised = with_values(profiles.ratings, profiles.ratings.data / means)  # stars / mean
+        self.centred = with_values(profiles.ratings, profiles.ratings.data - means)  # stars − mean
         self.cells = cell_rows(profiles.ratings), profiles.ratings.indices
-        self._kept: dict[Hashable, Any] = {}
+        self._cache: dict[Hashable, Any] = {}
 
-    def once(self, key: Hashable, work: Callable[[], Found]) -> Found:
+    def cached(self, key: Hashable, work: Callable[[], Found]) -> Found:
         """Kept for one person, whose explanation needs it again. For a batch it would only take memory."""
         if len(self.profiles) != 1:
             return work()
-        if key not in self._kept:
-            self._kept[key] = work()
-        return self._kept[key]
+        if key not in self._cache:
+            self._cache[key] = work()
+        return self._cache[key]
 
-    def from_others(
-        self, solution: ridge.Solution, given: csr_array, training: csr_array
-    ) -> ridge.LeavingOut:
-        """`given`, reconstructed without each person's own old row of `training`."""
+    def own_rows(self, training: csr_array) -> csr_array:
+        """Each person's row of a training users × items matrix; zeros for someone who is not in it."""
         rows = self.profiles.training_rows
         if (rows == NOT_IN_TRAINING).all():
-            return ridge.LeavingOut(solution, given, csr_array(given.shape, dtype=np.float32))
-        return ridge.LeavingOut(solution, given, scale_rows(training[rows], rows != NOT_IN_TRAINING))
+            return csr_array(self.profiles.ratings.shape, dtype=np.float32)
+        return scale_rows(training[rows], rows != NOT_IN_TRAINING)
 
     @cached_property
-    def together(self) -> ridge.LeavingOut:
-        return self.from_others(self.basis["solution"], self.strengths, self.basis["strengths"])
+    def reconstruction(self) -> ridge.LeaveOneOut:
+        own = self.own_rows(self.base["normalised"])
+        return ridge.LeaveOneOut(self.base["solution"], self.normalised, own)
 
     @cached_property
     def expected(self) -> np.ndarray:
-        """The strengths as other people's ratings predict them."""
-        return self.together.predictions()
+        """The normalised ratings as other people's ratings predict them."""
+        return self.reconstruction.predictions()
 
     @cached_property
     def tags(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.observed_and_expected(self.basis["vectors"], self.basis["average_vector"])
+        return self.observed_and_expected(self.base["vectors"], self.base["average_vector"])
 
     def observed_and_expected(
         self, features: csr_array, average: np.ndarray
@@ -126,12 +123,12 @@ class Evidence:
         """
         choices, unaccounted = self._choices
         expected = (features.T @ choices).T + np.outer(unaccounted, average)
-        return (self.strengths @ features).toarray(), expected
+        return (self.normalised @ features).toarray(), expected
 
     @cached_property
     def _choices(self) -> tuple[np.ndarray, np.ndarray]:
         choices = np.maximum(self.expected.T, 0, order="C")  # the way round that sparse products want
-        return choices, np.maximum(row_sums(self.strengths) - choices.sum(axis=0), 0).astype(np.float32)
+        return choices, np.maximum(row_sums(self.normalised) - choices.sum(axis=0), 0).astype(np.float32)
 
     @cached_property
     def now(self) -> np.ndarray:
