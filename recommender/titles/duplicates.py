@@ -1,7 +1,6 @@
 """Films that may be one film, and tags that may be one tag. These are suggestions for a person to confirm."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
@@ -11,15 +10,13 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from recommender.titles.normalising import sort_key
+from recommender.titles.normalising import sort_key, without_accents
+from recommender.titles.spelling import significant_words
 
 SHORTEST_MISSPELT = 8  # in shorter words, one letter makes another word
 MOST_COMPARED = 12  # films of one name and year, so that a thousand "Untitled"s stay cheap
 ROWS_AT_ONCE = 1000
 
-_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii")
-_SPELT = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NUMBERS = {word: str(place) for words in (_ROMAN, _SPELT) for place, word in enumerate(words, 1)}
 _NOT_PLURAL = re.compile(r".{,3}|.*(?:ss|us|is)|news|blues|aids|arms|goods|mars|glasses|woods|customs")
 _SEPARATOR = re.compile(r"(?<!\d)[-–_./ ]|[-–_./ ](?!\d)")  # not that of 1.5 or 9/11
 
@@ -44,7 +41,7 @@ class Likeness(IntEnum):
 
 def duplicate_films(films: Sequence[Film]) -> list[tuple[Likeness, int, int]]:
     """Pairs of positions, the surest first. Years keep remakes apart, and numbers sequels."""
-    names = [[_title_key(title) for title in film.titles] for film in films]
+    names = [["".join(significant_words(title)) or title for title in film.titles] for film in films]
     found: dict[tuple[int, int], Likeness] = {}
     for likeness, one, other in _candidates(films, names):
         first, second = films[one], films[other]
@@ -108,23 +105,18 @@ def synonyms(tags: Iterable[str]) -> list[list[str]]:
 
 
 def _misspelt(texts: list[str]) -> Iterator[tuple[int, int]]:
-    """Pairs one slip apart. A letter added at the end makes another word: Predator, Predators."""
+    """Pairs one typo apart. A letter added at the end makes another word: Predator, Predators."""
     for start in range(0, len(texts) - 1, ROWS_AT_ONCE):
         rows = texts[start : start + ROWS_AT_ONCE]
-        slips = process.cdist(rows, texts[start:], scorer=OSA.distance, score_cutoff=1, dtype="uint8")
-        for row, column in zip(*(slips == 1).nonzero(), strict=True):
+        typos = process.cdist(rows, texts[start:], scorer=OSA.distance, score_cutoff=1, dtype="uint8")
+        for row, column in zip(*(typos == 1).nonzero(), strict=True):
             one, other = start + int(row), start + int(column)
             if one < other and not max(texts[one], texts[other]).startswith(min(texts[one], texts[other])):
                 yield one, other
 
 
-def _title_key(title: str) -> str:
-    words = sort_key(title.replace("&", " and ")).split()
-    return "".join(_NUMBERS.get(word, word) for word in words if word != "part") or title
-
-
 def _tag_key(tag: str) -> str:
-    plain = re.sub("[\u0300-\u036f']", "", unicodedata.normalize("NFKD", tag.replace("&", " and ")))
+    plain = without_accents(tag).replace("&", " and ").replace("'", "")
     *words, last = [word for word in _SEPARATOR.split(plain) if word] or [tag]
     if not _NOT_PLURAL.fullmatch(last):
         last = re.sub(r"(?:(?<=ss|ch|sh)|(?<=x)|(?<=hero))es$|s$", "", last)

@@ -13,7 +13,8 @@ from scipy.sparse.csgraph import connected_components
 
 from recommender.dataset import Dataset
 from recommender.maths.sparse import binary, idf, incidence, row_sums, scale_columns, unit_rows
-from recommender.titles.normalising import display_titles, sort_key
+from recommender.titles.normalising import BEFORE_SUBTITLE, display_titles, sort_key
+from recommender.titles.numerals import ROMANS
 
 ALONE = -1
 MOST_TOGETHER, WINDOW = 2, 10
@@ -24,9 +25,8 @@ NUMBERED, SAME_NAME, LONG_PREFIX, ONE_WORD, FIRST_WORD = 0.0, 0.05, 0.12, 0.15, 
 FEWEST_KEYWORDS = 3
 MOST_COMPARED = 12  # films of one name, so that a thousand "Episode"s cost no more than any other films
 
-_SUBTITLE = re.compile(r": | [-–—] ")
 _AND_THE = re.compile(r"^(\w+ \w+) and the .+")  # after a full name: not "The Princess and the Frog"
-_NUMBER = r"(?:[2-9]|1\d|i{2,3}|iv|vi{0,3}|ix|xi{0,3})"
+_NUMBER = rf"(?:[2-9]|1\d|{'|'.join(ROMANS)})"
 _INSTALMENT = re.compile(
     rf"(?: (?:the )?(?:part|vol|volume|episode|chapter) \w+| {_NUMBER})(?: .*)?$|(?<=[a-z])[23]$"
 )
@@ -75,7 +75,7 @@ def _proposed(titles: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 def _series_name(title: str) -> tuple[str, bool, bool]:
     """The title without article, instalment or subtitle; whether it had an instalment; and a subtitle."""
-    head, *subtitle = _SUBTITLE.split(display_titles(title)[0], maxsplit=1)
+    head, *subtitle = re.split(BEFORE_SUBTITLE, display_titles(title)[0], maxsplit=1)
     name, adventures = _AND_THE.subn(r"\1", sort_key(head))
     name, numbered = _INSTALMENT.subn("", name)
     return name, bool(numbered), bool(subtitle or adventures)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+BEFORE_SUBTITLE = ": | [-–—] "
 _YEAR = re.compile(r"\(((?:18|19|20)\d\d)(?: ?[-–] ?(?:\d{4})?)?\)$")
 _LAST_BRACKET = re.compile(r"(?<! [Oo]r) \(((?:[^()]|\([^()]*\))+)\)$")
 _ALSO_KNOWN_AS = re.compile(r"^(?:a\.k\.a\.?|aka) ", re.IGNORECASE)
@@ -56,9 +57,13 @@ def imdb_code(number: int) -> str:
     return f"tt{number:07d}"
 
 
+def without_accents(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+
+
 def fold(text: str) -> str:
     """Text for searching: lower case, no accents, and single spaces in place of punctuation."""
-    letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+    letters = without_accents(text).casefold().translate(_PLAIN)
     # Other marks stay: they are the vowels of Indic scripts and the voicing of kana.
     words = "".join(letter if unicodedata.category(letter)[0] in "LNM" else " " for letter in letters)
     return unicodedata.normalize("NFC", " ".join(words.split()))

@@ -17,7 +17,13 @@ _ORDINALS = {
     for word, number in _CARDINALS.items()
 }
 _VALUES = _CARDINALS | _ORDINALS
-_ROMANS = {word: str(number) for number, word in enumerate(_ROMAN.split(), 2)}
+ROMANS = {word: str(number) for number, word in enumerate(_ROMAN.split(), 2)}
+
+
+def spellings(word: str) -> list[str]:
+    """Each way to write the same number in one word: "2", "two" and "ii". Any other word gives itself."""
+    digits = str(_CARDINALS.get(word, ROMANS.get(word, word)))
+    return [digits, *(other for other, value in (_CARDINALS | ROMANS).items() if str(value) == digits)]
 
 
 def in_digits(words: list[str]) -> list[str]:
@@ -28,7 +34,7 @@ def in_digits(words: list[str]) -> list[str]:
         if word == "and" and number >= 100 and _extended(number, _VALUES.get(following, 0)):
             continue
         if word not in _VALUES:
-            spelt.append(_ROMANS.get(word, word))
+            spelt.append(ROMANS.get(word, word))
             number = 0
             continue
         if longer := _extended(number, _VALUES[word]):

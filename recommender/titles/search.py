@@ -5,28 +5,24 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from recommender.titles.normalising import fold
+from recommender.titles.numerals import spellings
 
 MOST_WORDS = 20
 FEW = 3  # a search that finds fewer films, and no whole title, is tried again with typos allowed
 RUN_TOGETHER = 6  # letters, from which text that spans words may also stop inside one
 OPTIONAL = frozenset({"the", "a", "an", "and", "le", "la", "les", "l", "el", "il", "der", "das"})
-SLIPS = {"teh": "the", "hte": "the", "adn": "and", "fo": "of"}  # too short for a distance to mean anything
+SHORT_TYPOS = {"teh": "the", "hte": "the", "adn": "and", "fo": "of"}  # a distance would mean nothing
 
 # Relevance is on the scale of log(number of ratings), which callers add: the small terms trade against it.
 EXACT, WHOLE_TITLE, MAIN_TITLE, WHOLE_WORDS, OPENING, EACH_TYPO, GUESSED = 200, 100, 20, 1.5, 1.5, -4, -1000
 
-_NUMBERS = (
-    "1 one,2 two ii,3 three iii,4 four iv,5 five v,6 six vi,7 seven vii,8 eight viii,9 nine ix,10 ten,"
-    "11 eleven,12 twelve,13 thirteen"
-)
-_SAME_NUMBER = {word: group.split() for group in _NUMBERS.split(",") for word in group.split()}
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
@@ -41,24 +37,24 @@ class TitleIndex:
         self.is_main = np.diff(self.film, prepend=-1) > 0
         self.years = np.array(years, np.int32)[self.film]
 
-        holders: dict[str, list[int]] = defaultdict(list)
-        sizes, self.cores = [], []
+        postings: dict[str, list[int]] = defaultdict(list)
+        sizes, self.keys = [], []
         for number, title in enumerate(self.titles):
             words = title.split()
             for word in words:
-                holders[word].append(number)
+                postings[word].append(number)
             needed = _needed(words)
             sizes.append(len(needed))
-            self.cores.append("".join(needed))
+            self.keys.append("".join(needed))
         self.sizes = np.array(sizes)
         # Sorted, so that the words with one beginning, and their titles, are each one slice.
-        self.words = sorted(holders)
-        self.holders = np.fromiter(chain.from_iterable(holders[word] for word in self.words), np.int32)
-        self.bounds = np.cumsum([0, *(len(holders[word]) for word in self.words)])
+        self.words = sorted(postings)
+        self.postings = np.fromiter(chain.from_iterable(postings[word] for word in self.words), np.int32)
+        self.bounds = np.cumsum([0, *(len(postings[word]) for word in self.words)])
 
         self.joined = "\n".join(self.titles).replace(" ", "")
         self.starts = np.cumsum([0, *(len(title) - title.count(" ") + 1 for title in self.titles)])
-        self.openers = np.array([core[:4] for core in self.cores], "U4")
+        self.prefixes = np.array([key[:4] for key in self.keys], "U4")
         self._stems: dict[int, list[str]] = {}
 
     def search(self, query: str) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +64,7 @@ class TitleIndex:
             return np.zeros(0, np.int64), np.zeros(0)
         scores = np.maximum(self._by_words(typed, typos=False), self._run_together(typed))
         if len(np.unique(self.film[scores > -np.inf])) < FEW and scores.max() < WHOLE_TITLE:
-            typed = [SLIPS.get(word, word) for word in typed]
+            typed = [SHORT_TYPOS.get(word, word) for word in typed]
             guesses = np.maximum(self._by_words(typed, typos=True), self._nearly(typed))
             scores = np.maximum(scores, guesses + GUESSED)
         found = np.flatnonzero(scores > -np.inf)
@@ -84,10 +80,10 @@ class TitleIndex:
             fit, whole = np.full(len(scores), -np.inf), np.zeros(len(scores), bool)
             if typos:
                 self._misspelt(word, fit, whole)
-            fit[self._holding(word, word + "\U0010ffff")] = 0
-            for same in _SAME_NUMBER.get(word, [word]):
-                holders = self._holding(same, same + " ")
-                fit[holders], whole[holders] = WHOLE_WORDS / len(needed), True
+            fit[self._titles_with(word, word + "\U0010ffff")] = 0
+            for same in {word} if word == "x" else {*spellings(word)} - {"x"}:  # it is seldom ten
+                postings = self._titles_with(same, same + " ")
+                fit[postings], whole[postings] = WHOLE_WORDS / len(needed), True
             spelt += whole
             if len(word) == 4 and word.isascii() and word.isdigit() and int(word):
                 dated = self.years == int(word)
@@ -95,7 +91,7 @@ class TitleIndex:
             scores += fit
             accounted &= whole
         found = np.flatnonzero(scores > -np.inf)
-        scores[found] += OPENING * np.strings.startswith(self.openers[found], "".join(needed)[:4])
+        scores[found] += OPENING * np.strings.startswith(self.prefixes[found], "".join(needed)[:4])
         if needed[0] in OPTIONAL:  # nothing but articles, which `sizes` does not count
             return scores
         covered = found[accounted[found] & (spelt[found] >= self.sizes[found])]
@@ -109,9 +105,9 @@ class TitleIndex:
         if len(word) > 4:  # it may also be unfinished
             close += [(place, 1.5, False) for place, _ in _within(word, self._beginnings(len(word)), 1)]
         for place, typos, is_whole in close:
-            holders = self.holders[self.bounds[place] : self.bounds[place + 1]]
-            fit[holders] = np.maximum(fit[holders], EACH_TYPO * typos)
-            whole[holders] |= is_whole
+            postings = self.postings[self.bounds[place] : self.bounds[place + 1]]
+            fit[postings] = np.maximum(fit[postings], EACH_TYPO * typos)
+            whole[postings] |= is_whole
 
     def _run_together(self, typed: list[str]) -> np.ndarray:
         """The letters in order, wherever the spaces fall: "spiderman", "bat man"."""
@@ -126,10 +122,11 @@ class TitleIndex:
         if len(letters) <= 3 and not anywhere:
             numbers, offsets = numbers[offsets == 0], offsets[offsets == 0]
         for number, start in zip(numbers.tolist(), offsets.tolist(), strict=True):
-            edges, end = _edges(self.titles[number]), start + len(letters)
+            edges = [0, *accumulate(map(len, self.titles[number].split()))]  # where its words meet
+            end = start + len(letters)
             if (start, end) == (0, edges[-1]):
                 scores[number] = EXACT + MAIN_TITLE * self.is_main[number]
-            elif self.cores[number] == letters:
+            elif self.keys[number] == letters:
                 scores[number] = WHOLE_TITLE + MAIN_TITLE * self.is_main[number]
             elif anywhere or (start in edges and (end in edges or len(letters) >= RUN_TOGETHER)):
                 scores[number] = max(scores[number], OPENING * (start == 0) + WHOLE_WORDS * (end in edges))
@@ -141,13 +138,13 @@ class TitleIndex:
         """Whole titles within a typo or two, wherever the spaces fall."""
         scores, letters = np.full(len(self.titles), -np.inf), "".join(_needed(typed))
         if allowed := _typos_allowed(letters):
-            for number, typos in _within(letters, self.cores, allowed):
+            for number, typos in _within(letters, self.keys, allowed):
                 scores[number] = WHOLE_TITLE + MAIN_TITLE * self.is_main[number] + EACH_TYPO * typos
         return scores
 
-    def _holding(self, first: str, before: str) -> np.ndarray:
+    def _titles_with(self, first: str, before: str) -> np.ndarray:
         low, high = bisect_left(self.words, first), bisect_left(self.words, before)
-        return self.holders[self.bounds[low] : self.bounds[high]]
+        return self.postings[self.bounds[low] : self.bounds[high]]
 
     def _beginnings(self, length: int) -> list[str]:
         if length >= self._longest_word:
@@ -163,14 +160,6 @@ class TitleIndex:
 
 def _needed(words: list[str]) -> list[str]:
     return [word for word in words if word not in OPTIONAL] or words
-
-
-def _edges(title: str) -> list[int]:
-    """Where its words meet once the spaces are gone, with both ends."""
-    edges = [0]
-    for word in title.split():
-        edges.append(edges[-1] + len(word))
-    return edges
 
 
 def _typos_allowed(word: str) -> int:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from recommender.titles.normalising import fold
+from recommender.titles.normalising import BEFORE_SUBTITLE, fold
 from recommender.titles.numerals import in_digits
 
 _SYMBOLS = str.maketrans({"&": " and ", "%": " percent ", "@": " at "} | dict.fromkeys("♥♡❤", " heart "))
@@ -20,7 +20,7 @@ _EDITION = re.compile(
     r"(?: (?:(?:in )?(?:imax|3 ?d|4k)(?: experience)?|redux|remastered|uncut|unrated|extended|movie"
     r"|(?:\d+th anniversary|directors|special|extended|final|theatrical|ultimate) (?:cut|edition|version)))+$"
 )
-_SUBTITLE = re.compile(r": | [-–—] |,? or,? ")
+_SUBTITLE = re.compile(f"{BEFORE_SUBTITLE}|,? or,? ")
 _SHORTEST_PIECE = 4
 _MOST_WORDS = 12  # in a piece
 
@@ -37,9 +37,11 @@ class Spelling:
     @lru_cache(maxsize=1 << 15)  # a worker meets the same catalogue in every import
     def of(cls, title: str) -> "Spelling":
         words = _words(title)
-        kept = _telling(words)
+        kept = _without_stop_words(words)
         parts = _SUBTITLE.split(title)
-        loose_parts = tuple("".join(_telling(_words(part))) for part in parts) if len(parts) > 1 else ()
+        loose_parts = (
+            tuple("".join(_without_stop_words(_words(part))) for part in parts) if len(parts) > 1 else ()
+        )
         bare = _EDITION.sub("", " ".join(in_digits([*kept]))).replace(" ", "")
         return cls("".join(words) or title, "".join(kept) or title, bare or title, kept, loose_parts)
 
@@ -61,6 +63,11 @@ class Spelling:
         return {piece for piece in ends if len(piece) >= _SHORTEST_PIECE} | set(filter(None, self.parts))
 
 
+def significant_words(title: str) -> list[str]:
+    """Those of `Spelling.words`, with digits even for a title that is only a number."""
+    return in_digits([*_without_stop_words(_words(title))])
+
+
 def _words(title: str) -> list[str]:
     words = fold(_DOLLAR_AS_LETTER.sub("s", title).translate(_SYMBOLS)).split()
     if len(words) > 1:  # a title that is only a number is known by its spelling
@@ -71,7 +78,7 @@ def _words(title: str) -> list[str]:
     ]
 
 
-def _telling(words: list[str]) -> tuple[str, ...]:
+def _without_stop_words(words: list[str]) -> tuple[str, ...]:
     kept = (
         word
         for word, following in zip(words, [*words[1:], ""], strict=False)
