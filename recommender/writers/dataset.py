@@ -15,7 +15,7 @@ from recommender.errors import InputError
 from recommender.maths.sparse import cell_rows, row_columns
 from recommender.progress import Progress, silent
 from recommender.readers.datasets import terms
-from recommender.writers.output import replacing
+from recommender.writers.output import naming_faults, replacing
 from recommender.writers.spreadsheet import escape_formula, join_cell
 
 STEP = "Writing the data set"
@@ -26,9 +26,8 @@ def write_movielens(
     data: Dataset, folder: Path, progress: Progress = silent, imported: Sequence[terms.Terms] = ()
 ) -> None:
     """Into a new or empty folder. Ids must be numbers, and every tagging is written as a public one."""
-    writers: dict[
-        str, Callable[[Dataset, Path], object]
-    ] = {  # movies.csv arrives last, and a folder without it is no data set
+    # movies.csv arrives last, and a folder without it is no data set.
+    writers: dict[str, Callable[[Dataset, Path], object]] = {
         "movies.csv": _films,
         "links.csv": _links,
         "keywords.csv": _keywords,
@@ -45,17 +44,9 @@ def write_movielens(
 
 
 def require_empty(folder: Path) -> None:
-    with _naming_faults(folder):
+    with naming_faults(folder):
         if folder.exists() and any(folder.iterdir()):
             raise InputError(f"{folder} is not empty. Name a new or empty folder.")
-
-
-@contextmanager
-def _naming_faults(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"Cannot write {folder}: {error.strerror or error}.") from error
 
 
 @contextmanager
@@ -63,7 +54,7 @@ def _filling(folder: Path) -> Iterator[None]:
     require_empty(folder)
     is_new = not folder.exists()
     try:
-        with _naming_faults(folder):
+        with naming_faults(folder):
             folder.mkdir(parents=True, exist_ok=True)
             yield
     finally:

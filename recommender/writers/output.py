@@ -24,7 +24,7 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
         except BrokenPipeError:  # the reader has seen enough, as `head` does; Python flushes again at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return
-    try:
+    with naming_faults(path):
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             # A pipe or device is written in place; a folder or read-only file raises.
             with path.open("w", encoding="utf-8", newline="") as stream:
@@ -32,8 +32,14 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
         else:
             with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
                 yield stream
+
+
+@contextmanager
+def naming_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 @contextmanager
