@@ -13,7 +13,7 @@ from recommender.progress import Progress, silent
 from recommender.readers.datasets import colons, imdb, imdb_lists, movielens, movielens_100k, terms
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.hetrec import HetRec
-from recommender.readers.tables.location import File, Source, open_source
+from recommender.readers.tables.location import File, Location, open_location
 
 DEFAULT_FILMS = 10_000
 
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class _Layout:
-    signs: Sequence[str]  # any of these files shows the layout
+    markers: Sequence[str]  # any of these files shows the layout
     files: Sequence[str]
     read: Callable[[Folder], Dataset]
     terms: str = ""  # of the data that is published in it
@@ -53,14 +53,14 @@ def read_with_notes(path: Path, progress: Progress = silent, *, films: int | Non
     """Like `read_dataset`, with what was skipped and the data's terms."""
     if films is not None and films < 1:
         raise InputError(f"--films must be 1 or more, not {films}.")
-    with open_source(path) as source:
-        layout, sign = _recognise(source, _layouts(films or DEFAULT_FILMS))
+    with open_location(path) as location:
+        layout, marker = _recognise(location, _layouts(films or DEFAULT_FILMS))
         if films and layout.files not in (imdb.FILES, imdb_lists.FILES):
             raise InputError(f"--films chooses among IMDb's files, and {path} is another kind of data set.")
-        folder = Folder(source, sign, layout.files, progress)
+        folder = Folder(location, marker, layout.files, progress)
         dataset = layout.read(folder)
         folder.finish()
-        found = terms.read_terms(source, sign, layout.terms)
+        found = terms.read_terms(location, marker, layout.terms)
     # Of our exports, only those that hold imported data have terms.
     if not found and not dataset.catalogue.retired:
         found = [terms.Terms("", terms.UNKNOWN)]
@@ -98,24 +98,20 @@ def _layouts(films: int) -> list[_Layout]:
     ]
 
 
-def _recognise(source: Source, layouts: list[_Layout]) -> tuple[_Layout, File]:
+def _recognise(location: Location, layouts: list[_Layout]) -> tuple[_Layout, File]:
     """The layout nearest the top, and the file that shows it."""
-    signs = {name for layout in layouts for name in layout.signs}
-    found = [file for file in source.files if file.name.lower() in signs]
-    if not found:
-        names = sorted(file.name for file in source.files)
+    first = location.find(*(name for layout in layouts for name in layout.markers))
+    if not first:
+        names = sorted(file.name for file in location.files)
         held = ", ".join(names[:5]) + (", …" if names[5:] else "") or "no files"
         raise InputError(
-            f"{source.name} has no movies.csv (with the columns movieId, title and genres), nor the list of "
-            "items of another layout: movies.dat, u.item, artists.dat, bookmarks.dat, title.basics.tsv or "
-            f"movies.list. It holds {held}."
-        )
-    top = min(len(file.path.parts) for file in found)
-    first, *others = sorted((file for file in found if len(file.path.parts) == top), key=lambda f: f.path)
-    if other := next((file for file in others if file.path.parent != first.path.parent), None):
-        raise InputError(
-            f"{source.name} holds both {first.path} and {other.path}. Give one data set at a time."
+            f"{location.name} has no movies.csv (with the columns movieId, title and genres), nor the list "
+            "of items of another layout: movies.dat, u.item, artists.dat, bookmarks.dat, title.basics.tsv "
+            f"or movies.list. It holds {held}."
         )
     return next(
-        (layout, file) for layout in layouts for name in layout.signs if (file := source.find(name, first))
+        (layout, file)
+        for layout in layouts
+        for name in layout.markers
+        if (file := location.find(name, beside=first))
     )

@@ -7,23 +7,23 @@ from collections.abc import Iterable, Iterator
 from recommender.errors import InputError
 from recommender.progress import Progress
 from recommender.readers.datasets.skipped import Skipped
-from recommender.readers.tables.location import File, Source
+from recommender.readers.tables.delimited import MAX_LINE_BYTES
+from recommender.readers.tables.location import File, Location
 
 STEP = "Reading the data set"
 BLOCK_BYTES = 1 << 24
-MAX_LINE_BYTES = 1 << 20
 MAX_STREAMED_BYTES = 10_000_000_000  # unpacked
 
 
 class Folder:
     """Those of a layout's files that stand beside its main file, by lower-case name without .gz."""
 
-    def __init__(self, source: Source, main: File, names: Iterable[str], progress: Progress) -> None:
+    def __init__(self, location: Location, main: File, names: Iterable[str], progress: Progress) -> None:
         self._files: dict[str, File] = {}
         for name in names:
-            if file := source.find(name, beside=main):
+            if file := location.find(name, beside=main):
                 self._files.setdefault(name.removesuffix(".gz"), file)
-        self._source_name, self._main, self._progress = source.name, main, progress
+        self._location_name, self._main, self._progress = location.name, main, progress
         self.skipped = Skipped()
         self._done, self._total = 0, sum(file.size for file in self._files.values())
 
@@ -33,7 +33,7 @@ class Folder:
     def name(self, name: str) -> str:
         """The file's name as it is really spelt."""
         if name not in self:
-            raise InputError(f"{self._source_name} has {self._main.name} but no {name} beside it.")
+            raise InputError(f"{self._location_name} has {self._main.name} but no {name} beside it.")
         return self._files[name].name
 
     def read(self, name: str) -> bytes:

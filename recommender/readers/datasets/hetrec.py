@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from recommender.dataset import Dataset
 from recommender.errors import InputError
-from recommender.readers.datasets.assemble import Item, Items, KeywordRows, TaggingRows, assemble
+from recommender.readers.datasets.assemble import Item, KeywordRows, TaggingRows, assemble
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.ids import Ids
 from recommender.readers.datasets.movielens import read_films
 from recommender.readers.datasets.rows import ItemFile, drop_empty_tags
 from recommender.readers.tables import cells
-from recommender.readers.tables.plain import read_headed
-from recommender.readers.tables.table import BadCell, Coded, Table
+from recommender.readers.tables.delimited import stream_table
+from recommender.readers.tables.table import BadCell, Categorical, Table
 from recommender.readers.tables.times import DATE_PARTS, times_from_parts
 
 
@@ -50,7 +50,7 @@ class HetRec:
 
         ratings = taggings = keywords = None
         if rated:
-            ratings = replace(items.ratings(rated), times=times_from_parts(rated))
+            ratings = items.ratings(rated)._replace(times=times_from_parts(rated))
         if tagged or weights:
             names = _TagNames(folder)
         if tagged:
@@ -59,7 +59,7 @@ class HetRec:
         if weights:
             tags = names.of(weights)
             keywords = KeywordRows(items.positions(weights[key]), tags)
-        return assemble(Items.of(ids, described), ratings, taggings, keywords)
+        return assemble(ids, described, ratings, taggings, keywords)
 
     def _describe(self, folder: Folder, listed: Table, items: ItemFile) -> dict[int, Item]:
         rows = zip(
@@ -97,16 +97,11 @@ def _identify_films(folder: Folder, films: ItemFile, described: dict[int, Item])
         )
         for film, names in named:
             genres[film] += names
-    numbers = [str(number) for number in films.ids.array.tolist()]
-    identified = {
-        film: item._replace(title=f"{item.title} [HetRec {numbers[film]}]", genres=genres[film])
-        for film, item in described.items()
-    }
-    if "movies.csv" in folder:
-        known = read_films(folder)
-        for film, position in enumerate(known.ids.positions(Coded(numbers, np.arange(len(numbers))))):
-            if position >= 0:
-                identified[film] = known.at(position)._replace(genres=genres[film])
+    _, listed, known = read_films(folder) if "movies.csv" in folder else (None, films, {})
+    identified = {}
+    for film, number in enumerate(films.ids.array.tolist()):
+        unknown = described[film]._replace(title=f"{described[film].title} [HetRec {number}]")
+        identified[film] = known.get(listed.ids.position(str(number)), unknown)._replace(genres=genres[film])
     return identified
 
 
@@ -115,18 +110,24 @@ class _TagNames:
         name = folder.name("tags.dat")
         data = folder.read("tags.dat")
         key, value = ("tagID", "tagValue") if b"tagvalue" in data[:4096].lower() else ("id", "value")
-        table = read_headed(name, data, (key, value))
+        table = _read(name, data, (key, value))
         self._file = ItemFile(name, Ids(table[key].parse(cells.identifier).values))
         self._names = self._file.by_item(table[key], folder.skipped.values(table, value, cells.tag))
 
-    def of(self, table: Table) -> Coded[str]:
+    def of(self, table: Table) -> Categorical[str]:
         """Each row's tag, after dropping the rows whose tag is empty."""
         used, codes = np.unique(self._file.positions(table["tagID"]), return_inverse=True)
-        return drop_empty_tags(table, Coded([self._names[position] for position in used.tolist()], codes))
+        return drop_empty_tags(
+            table, Categorical([self._names[position] for position in used.tolist()], codes)
+        )
 
 
 def _table(folder: Folder, name: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Table:
-    return read_headed(folder.name(name), folder.read(name), required, optional)
+    return _read(folder.name(name), folder.read(name), required, optional)
+
+
+def _read(name: str, data: bytes, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Table:
+    return next(stream_table(name, [data], required, optional, published_with_tabs=True, some_garbled=True))
 
 
 def _optional(folder: Folder, name: str, required: tuple[str, ...]) -> Table | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from recommender.readers.tables.table import Coded
+from recommender.readers.tables.table import Categorical
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
@@ -31,7 +31,9 @@ class Ids:
     def __len__(self) -> int:
         return len(self.array)
 
-    def positions(self, column: Coded[str]) -> np.ndarray:
-        """Each row's position, or -1 for an id that is not here."""
-        found = [self._positions.get(id_key(text), -1) for text in column.values]
-        return Coded(found, column.codes).array(np.int32)
+    def position(self, written: str) -> int:
+        """-1 for an id that is not here."""
+        return self._positions.get(id_key(written), -1)
+
+    def positions(self, column: Categorical[str]) -> np.ndarray:
+        return column.map(self.position).array(np.int32)

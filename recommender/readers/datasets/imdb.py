@@ -7,13 +7,13 @@ import numpy as np
 
 from recommender.dataset import Dataset, positions
 from recommender.errors import InputError
-from recommender.readers.datasets.assemble import Item, Items, assemble
+from recommender.readers.datasets.assemble import Item, assemble
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.ids import Ids
 from recommender.readers.datasets.skipped import Skipped
 from recommender.readers.tables import cells
-from recommender.readers.tables.plain import stream_headed
-from recommender.readers.tables.table import BadCell, Coded, Table
+from recommender.readers.tables.delimited import stream_table
+from recommender.readers.tables.table import BadCell, Table
 from recommender.titles.normalising import imdb_code
 
 BASICS, RATINGS = "title.basics.tsv", "title.ratings.tsv"
@@ -41,11 +41,8 @@ def read_imdb(folder: Folder, films: int) -> Dataset:
             fewest = min(count for count, _ in best.values())
     if not best:
         raise InputError(f"{folder.name(BASICS)} lists no feature films (rows whose titleType is movie).")
-    names = [imdb_code(number) for number in best]
-    ids = Ids(names)
-    places = ids.positions(Coded(names, np.arange(len(names)))).tolist()
-    items = {place: film for place, (_, film) in zip(places, best.values(), strict=True)}
-    return assemble(Items.of(ids, items), None, None, None)
+    ids = Ids(map(imdb_code, best))
+    return assemble(ids, {ids.position(imdb_code(number)): film for number, (_, film) in best.items()})
 
 
 def too_many(name: str, films: int, ranking_file: str) -> InputError:
@@ -56,7 +53,8 @@ def too_many(name: str, films: int, ranking_file: str) -> InputError:
 def _tables(
     folder: Folder, name: str, required: tuple[str, ...], optional: tuple[str, ...] = ()
 ) -> Iterator[Table]:
-    return stream_headed(folder.name(name), folder.blocks(name, f"Reading {name}"), required, optional)
+    blocks = folder.blocks(name, f"Reading {name}")
+    return stream_table(folder.name(name), blocks, required, optional, published_with_tabs=True)
 
 
 def _votes(folder: Folder) -> tuple[np.ndarray, np.ndarray]:

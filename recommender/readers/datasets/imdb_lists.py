@@ -4,21 +4,18 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
 from recommender.dataset import Dataset
 from recommender.errors import InputError
-from recommender.readers.datasets.assemble import Item, Items, KeywordRows, assemble
+from recommender.readers.datasets.assemble import Item, KeywordRows, assemble
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.ids import Ids
 from recommender.readers.datasets.imdb import too_many
 from recommender.readers.tables import cells
-from recommender.readers.tables.table import BadCell, Coded
+from recommender.readers.tables.table import BadCell, Categorical, Value
 from recommender.readers.tables.text import as_utf8
-
-Value = TypeVar("Value")
 
 MOVIES, GENRES, KEYWORDS = "movies.list", "genres.list", "keywords.list"
 FILES = tuple(name + end for name in (MOVIES, GENRES, KEYWORDS) for end in ("", ".gz"))
@@ -51,9 +48,7 @@ def read_imdb_lists(folder: Folder, films: int) -> Dataset:
         known = int(year[:4]) if year[:4].isdigit() else 0
         items[film] = Item(_parse(cells.title, title, MOVIES, entry), known, genres[film])
     ids = Ids(map(str, chosen.values()))
-    return assemble(
-        Items.of(ids, items), None, None, KeywordRows(pairs[:, 0], Coded(list(tags), pairs[:, 1]))
-    )
+    return assemble(ids, items, keywords=KeywordRows(pairs[:, 0], Categorical(list(tags), pairs[:, 1])))
 
 
 def _choose(folder: Folder, films: int) -> dict[bytes, int]:

@@ -4,7 +4,7 @@ import csv
 from dataclasses import replace
 
 from recommender.dataset import Dataset
-from recommender.readers.datasets.assemble import Item, Items, assemble
+from recommender.readers.datasets.assemble import Item, assemble
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.rows import ItemFile
 from recommender.readers.tables import cells
@@ -25,15 +25,13 @@ COLUMNS = {  # required, then optional
 
 
 def read_movielens(folder: Folder) -> Dataset:
-    movies = _table(folder, "movies.csv")
-    items = _films(folder, movies)
-    films = ItemFile("movies.csv", items.ids, tag=_own_tag if _is_own(movies) else cells.tag)
+    movies, films, items = read_films(folder)
     keywords = (
         films.keywords(_table(folder, "keywords.csv"), folder.skipped) if "keywords.csv" in folder else None
     )
     taggings = films.taggings(_table(folder, "tags.csv"), folder.skipped) if "tags.csv" in folder else None
     ratings = films.ratings(_table(folder, "ratings.csv")) if "ratings.csv" in folder else None
-    data = assemble(items, ratings, taggings, keywords)
+    data = assemble(films.ids, items, ratings, taggings, keywords)
     if not _is_own(movies):
         return data
     rows = zip(movies.values("other_titles", _own_names), movies.values("retired", cells.flag), strict=True)
@@ -69,13 +67,11 @@ def _table(folder: Folder, name: str) -> Table:
     return read_table(folder.name(name), folder.read(name), *COLUMNS[name])
 
 
-def read_films(folder: Folder) -> Items:
-    """From movies.csv and links.csv."""
-    return _films(folder, _table(folder, "movies.csv"))
-
-
-def _films(folder: Folder, movies: Table) -> Items:
-    films, own, optional = ItemFile.of(movies), _is_own(movies), folder.skipped.values
+def read_films(folder: Folder) -> tuple[Table, ItemFile, dict[int, Item]]:
+    """The table of movies.csv, and its films by position with their ids from links.csv."""
+    movies = _table(folder, "movies.csv")
+    own, optional = _is_own(movies), folder.skipped.values
+    films = replace(ItemFile.of(movies), tag=_own_tag if own else cells.tag)
     rows = zip(
         movies.values("title", _own_title if own else lambda cell: split_year(cells.title(cell))),
         optional(movies, "year", cells.year),
@@ -85,15 +81,16 @@ def _films(folder: Folder, movies: Table) -> Items:
         strict=True,
     )
     described = [
-        Item(title, year or in_title, genres, page_url=page, image_url=image)
+        Item(title, year or in_title, genres, 0, 0, page, image)
         for (title, in_title), year, genres, page, image in rows
     ]
-    items = films.items(movies, described)
+    items = films.by_item(movies["movieId"], described)
     if "links.csv" in folder:
         links = _table(folder, "links.csv")
         pairs = zip(
             optional(links, "imdbId", cells.imdb_id), optional(links, "tmdbId", cells.tmdb_id), strict=True
         )
-        for film, pair in films.by_item(links["movieId"], list(pairs)).items():
-            items.imdb_ids[film], items.tmdb_ids[film] = pair
-    return items
+        for film, (imdb, tmdb) in films.by_item(links["movieId"], list(pairs)).items():
+            title, year, genres, _, _, page, image = items[film]
+            items[film] = Item(title, year, genres, imdb, tmdb, page, image)
+    return movies, films, items

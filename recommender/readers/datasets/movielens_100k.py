@@ -8,7 +8,7 @@ from recommender.readers.datasets.assemble import Item, assemble
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.rows import ItemFile
 from recommender.readers.tables import cells
-from recommender.readers.tables.plain import read_bare
+from recommender.readers.tables.delimited import read_headerless
 from recommender.readers.tables.table import BadCell
 from recommender.titles.normalising import split_year
 
@@ -22,7 +22,7 @@ _RATING_COLUMNS = ("userId", "movieId", "rating", "timestamp")
 
 
 def read_100k(folder: Folder) -> Dataset:
-    movies = read_bare(folder.name("u.item"), folder.read("u.item"), "|", _ITEM_COLUMNS)
+    movies = read_headerless(folder.name("u.item"), folder.read("u.item"), "|", _ITEM_COLUMNS)
     films = ItemFile.of(movies)
     flags = zip(*(movies.values(genre, _flag) for genre in GENRES), strict=True)
     rows = [
@@ -32,9 +32,9 @@ def read_100k(folder: Folder) -> Dataset:
     ratings = None
     if "u.data" in folder:
         ratings = films.ratings(
-            read_bare(folder.name("u.data"), folder.read("u.data"), "\t", _RATING_COLUMNS)
+            read_headerless(folder.name("u.data"), folder.read("u.data"), "\t", _RATING_COLUMNS)
         )
-    return assemble(films.items(movies, rows), ratings, None, None)
+    return assemble(films.ids, films.by_item(movies["movieId"], rows), ratings)
 
 
 def _title(cell: str) -> tuple[str, int]:

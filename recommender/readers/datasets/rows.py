@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from recommender.errors import InputError
-from recommender.readers.datasets.assemble import Item, Items, KeywordRows, RatingRows, TaggingRows
+from recommender.readers.datasets.assemble import KeywordRows, RatingRows, TaggingRows
 from recommender.readers.datasets.ids import Ids
 from recommender.readers.datasets.skipped import Skipped
 from recommender.readers.tables import cells
-from recommender.readers.tables.table import Coded, Column, Table
+from recommender.readers.tables.table import Categorical, Column, Table, Value
 from recommender.readers.tables.times import row_times
-
-Row = TypeVar("Row")
 
 
 @dataclass(frozen=True)
@@ -36,17 +33,14 @@ class ItemFile:
             raise column.fault(int(unknown.argmax()), f"is not in {self.name}")
         return positions
 
-    def by_item(self, column: Column, rows: Sequence[Row]) -> dict[int, Row]:
+    def by_item(self, column: Column, rows: Sequence[Value]) -> dict[int, Value]:
         """Each item's row, by position. A row may be repeated but not contradicted."""
         first_rows: dict[int, int] = {}
         for index, item in enumerate(self.positions(column).tolist()):
             first = first_rows.setdefault(item, index)
-            if rows[first] != rows[index]:
+            if first != index and rows[first] != rows[index]:
                 raise column.fault(index, f"is also on line {column.lines[first]}, with other details")
         return {item: rows[index] for item, index in first_rows.items()}
-
-    def items(self, table: Table, rows: Sequence[Item]) -> Items:
-        return Items.of(self.ids, self.by_item(table[self.key], rows))
 
     def ratings(self, table: Table, scale: Callable[[str], float] = cells.stars) -> RatingRows:
         stars = table["rating"].parse(scale).array(np.float32)
@@ -63,11 +57,11 @@ class ItemFile:
         return TaggingRows(users, items, tags, row_times(table))
 
 
-def drop_empty_tags(table: Table, tags: Coded[str]) -> Coded[str]:
+def drop_empty_tags(table: Table, tags: Categorical[str]) -> Categorical[str]:
     """Drop the table's rows that have no tag, and return the tags of the others."""
     if "" not in tags.values:
         return tags
-    filled = Coded([bool(tag) for tag in tags.values], tags.codes).array(bool)
+    filled = tags.map(bool).array(bool)
     table.keep(filled)
     used, codes = np.unique(tags.codes[filled], return_inverse=True)
-    return Coded([tags.values[code] for code in used.tolist()], codes)
+    return Categorical([tags.values[code] for code in used.tolist()], codes)

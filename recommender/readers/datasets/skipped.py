@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from recommender.readers.tables.table import BadCell, Coded, Column, Table, TooLong, Value
+from recommender.readers.tables.table import BadCell, Categorical, Column, Table, TooLong, Value
 
 
 class Skipped:
@@ -13,7 +13,7 @@ class Skipped:
         self._counts: Counter[tuple[str, str]] = Counter()  # by file and column
         self._first: dict[tuple[str, str], str] = {}
 
-    def parse(self, column: Column, parser: Callable[[str], Value]) -> Coded[Value]:
+    def parse(self, column: Column, parser: Callable[[str], Value]) -> Categorical[Value]:
         """Each cell through `parser`, with a bad one taken as empty.
 
         If half the rows hold the wrong kind of thing, the column is not what its header says, and is refused.
@@ -33,7 +33,7 @@ class Skipped:
             if 2 * np.isin(codes, wrong).sum() >= len(codes):
                 raise first
             self.add(column.file_name, column.name, str(first), len(rows))
-        return Coded(values, column.text.codes)
+        return Categorical(values, column.text.codes)
 
     def values(self, table: Table, name: str, parser: Callable[[str], Value]) -> list[Value]:
         """Like `Table.values`."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recommender.errors import InputError
-from recommender.readers.tables.location import File, Source
+from recommender.readers.tables.location import File, Location
 from recommender.readers.tables.text import as_utf8
 
 FILE = "TERMS.txt"
@@ -44,11 +44,11 @@ class Terms(NamedTuple):
     text: str
 
 
-def read_terms(source: Source, main: File, summary: str) -> list[Terms]:
+def read_terms(location: Location, main: File, summary: str) -> list[Terms]:
     """What its layout tells of its terms, and the notices beside its files or in the folders above them."""
     notices = [
         file
-        for file in source.files
+        for file in location.files
         if _NOTICE.fullmatch(file.name) and file.path.parent in main.path.parents
     ]
     own, inherited = [summary] if summary else [], []

@@ -9,7 +9,7 @@ from recommender.readers.personal.rating_column import Answers
 from recommender.readers.personal.rows import Export, check_rows, check_size
 from recommender.readers.personal.sheets import add_own_tags, read_sheet
 from recommender.readers.personal.trakt import read_trakt
-from recommender.readers.tables.location import File, Source, open_source
+from recommender.readers.tables.location import File, Location, open_location
 from recommender.readers.tables.text import as_utf8
 
 _IGNORED_FOLDERS = {"deleted", "orphaned", "likes", "lists"}
@@ -45,9 +45,9 @@ def _read(name: str, data: bytes, answers: Answers) -> Export:
 
 def _read_archive(path: Path, name: str, answers: Answers) -> Export:
     try:
-        with open_source(path) as source:
+        with open_location(path) as location:
             return _read_files(
-                Source(name, [file for file in source.files if not _is_ignored(file)]), answers
+                Location(name, [file for file in location.files if not _is_ignored(file)]), answers
             )
     except InputError as error:
         if str(error).startswith(f"{path} "):  # worded for data sets, and naming the server's own copy
@@ -55,26 +55,26 @@ def _read_archive(path: Path, name: str, answers: Answers) -> Export:
         raise
 
 
-def _read_files(source: Source, answers: Answers) -> Export:
+def _read_files(location: Location, answers: Answers) -> Export:
     unpacked = 0
 
     def content(file: File) -> bytes:
         nonlocal unpacked
-        check_size(f"Unpacked, {source.name}", unpacked := unpacked + file.size)
+        check_size(f"Unpacked, {location.name}", unpacked := unpacked + file.size)
         return file.read()
 
-    first, *others = _chosen(source)
+    first, *others = _chosen(location)
     export = _read(first.name, content(first), answers)
-    if export.service == OWN_DATA and (tags := source.find("tags.csv", beside=first)):
+    if export.service == OWN_DATA and (tags := location.find("tags.csv", beside=first)):
         add_own_tags(export, tags.name, as_utf8(tags.name, content(tags)))
-    if export.service == LETTERBOXD and (reviews := source.find("reviews.csv", beside=first)):
+    if export.service == LETTERBOXD and (reviews := location.find("reviews.csv", beside=first)):
         others += [reviews] if reviews != first else []  # a review with no date is not in the diary
     for file in others:
         rows = _read(file.name, content(file), answers).rows if file.size else []
         for row in rows:
             row.fallback = first.name.lower() == "ratings.csv"
         export.rows.extend(rows)
-        check_rows(source.name, len(export.rows))
+        check_rows(location.name, len(export.rows))
     return export
 
 
@@ -82,12 +82,12 @@ def _is_ignored(file: File) -> bool:
     return any(folder.lower() in _IGNORED_FOLDERS for folder in file.path.parent.parts)
 
 
-def _chosen(source: Source) -> list[File]:
-    if source.find("workbook.xml") or source.find("content.xml"):
-        raise InputError(f"{source.name} is a workbook. Save it as CSV first.")
-    letterboxd = [file for file in map(source.find, ("ratings.csv", "diary.csv")) if file]
-    parts = [file for file in source.files if _PART.fullmatch(file.name.lower())]
-    others = [file for file in source.files if file.path.suffix.lower() in (".csv", ".tsv", ".json")]
+def _chosen(location: Location) -> list[File]:
+    if location.find("workbook.xml") or location.find("content.xml"):
+        raise InputError(f"{location.name} is a workbook. Save it as CSV first.")
+    letterboxd = [file for file in map(location.find, ("ratings.csv", "diary.csv")) if file]
+    parts = [file for file in location.files if _PART.fullmatch(file.name.lower())]
+    others = [file for file in location.files if file.path.suffix.lower() in (".csv", ".tsv", ".json")]
     if not (letterboxd or parts or len(others) == 1):
-        raise InputError(f"{source.name} holds no ratings.csv, diary.csv or ratings-movies.json.")
+        raise InputError(f"{location.name} holds no ratings.csv, diary.csv or ratings-movies.json.")
     return letterboxd or parts or others

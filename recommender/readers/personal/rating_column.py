@@ -7,12 +7,12 @@ from typing import Literal
 
 from recommender.errors import InputError
 from recommender.readers.personal.layouts import KNOWN_KEYS, Layout
-from recommender.readers.personal.scales import HIGHEST_SCALE, LOWEST_SCALE, Scale, read_mark
+from recommender.readers.personal.scales import HIGHEST_SCALE, LOWEST_SCALE, Scale, read_rating
 from recommender.readers.tables.delimited import column_key
 from recommender.titles.normalising import fold
 
 MOST_EXAMPLES = 5
-SLIPS = 0.1  # the share of ratings that may be off the scale without putting it in doubt
+MOST_OFF_SCALE = 0.1  # the share of ratings that may be off the scale without putting it in doubt
 
 _RATING = re.compile(r"rating|rated|score|stars?\b|grade|\bmark\b|\bvote\b|points")
 _OWN = re.compile(r"^(?:my|your?|own|personal)")
@@ -72,7 +72,7 @@ def _own_column(file: str, columns: Columns) -> str:
     own = [name for name in named if _OWN.match(_words(name))]
     likely = own or named
     # A column called Rating may also be empty, or hold certificates such as PG-13.
-    filled = [name for name in likely if any(map(read_mark, columns[name]))]
+    filled = [name for name in likely if any(map(read_rating, columns[name]))]
     likely = filled or (likely[:1] if own or not numeric else [])
     if {*map(column_key, likely)} == {"rating", "rating10"}:  # Letterboxd's import format, which may use both
         stars = min(likely, key=column_key)
@@ -99,7 +99,7 @@ def _top(file: str, name: str, cells: Sequence[str], answer: int | None) -> int:
     top = answer or (int(stated[1]) if stated else 100 if "%" in name else 0)
     bare = _bare(cells)
     if not top:
-        scales = {mark[1] for mark in map(read_mark, set(cells)) if mark and mark[1]}
+        scales = {mark[1] for mark in map(read_rating, set(cells)) if mark and mark[1]}
         if not bare:
             return max(scales, default=5)
         if column_key(name) not in _OUT_OF_FIVE or (scales - {5} and not _has_half_stars(bare)):
@@ -109,7 +109,7 @@ def _top(file: str, name: str, cells: Sequence[str], answer: int | None) -> int:
     high = [mark for mark in bare if mark > (top or 5)]
     # Were the scale longer, its low marks would pass for high ones. One wild mark is only a bad row.
     could_be_tens = not top and high and high[0] <= 10 and not _has_half_stars(bare)
-    if len(high) > SLIPS * len(bare) and (len(high) > 1 or high == bare or could_be_tens):
+    if len(high) > MOST_OFF_SCALE * len(bare) and (len(high) > 1 or high == bare or could_be_tens):
         raise Question(
             "scale",
             f"In {file}, {name} has ratings above {top or 5}, up to {max(high):g}. What are they out of?",
@@ -125,7 +125,7 @@ def _words(name: str) -> str:
 
 def _bare(cells: Sequence[str]) -> list[float]:
     """The ratings that do not state their own scale."""
-    return [mark[0] for mark in map(read_mark, cells) if mark and not mark[1]]
+    return [mark[0] for mark in map(read_rating, cells) if mark and not mark[1]]
 
 
 def _has_half_stars(marks: Sequence[float]) -> bool:
@@ -145,13 +145,13 @@ def _numeric(columns: Columns) -> Columns:
         for name, cells in columns.items()
         if column_key(name) not in KNOWN_KEYS
         and (_OWN.match(_words(name)) or not _NOT_OWN.search(_words(name)))
-        and 2 * sum(bool(mark and mark[0] <= HIGHEST_SCALE) for mark in map(read_mark, cells[:100]))
+        and 2 * sum(bool(mark and mark[0] <= HIGHEST_SCALE) for mark in map(read_rating, cells[:100]))
         > len(cells[:100])
     }
 
 
 def _examples(cells: Sequence[str]) -> list[str]:
     """Spread from the lowest to the highest."""
-    marks = sorted({mark[0]: cell for cell in cells if (mark := read_mark(cell))}.items())
+    marks = sorted({mark[0]: cell for cell in cells if (mark := read_rating(cell))}.items())
     places = {round(step * (len(marks) - 1) / (MOST_EXAMPLES - 1)) for step in range(MOST_EXAMPLES)}
     return [cell for place, (_, cell) in enumerate(marks) if place in places]

@@ -3,9 +3,7 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from unicodedata import normalize
 
 from recommender.errors import InputError
@@ -112,9 +110,6 @@ def _time(cell: str, day_first: bool | None) -> int:
         return 0
     if re.fullmatch(r"(?:19|20)\d{6}", cell):
         cell = f"{cell[:4]}-{cell[4:6]}-{cell[6:]}"
-    elif cell[:3].isalpha() and cell[-4:].isdigit():
-        with suppress(ValueError):  # IMDb's, until 2017
-            cell = datetime.strptime(cell, "%a %b %d %H:%M:%S %Y").replace(tzinfo=UTC).isoformat()
     seconds = moment(cell, day_first)
     if seconds >= _EARLIEST * 1000:
         seconds //= 1000

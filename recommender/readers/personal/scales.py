@@ -24,13 +24,13 @@ class Scale:
     from_zero: bool = False  # elsewhere 0 stands for no rating
 
 
-def read_mark(cell: str) -> tuple[float, int] | None:
+def read_rating(cell: str) -> tuple[float, int] | None:
     """A rating, and what the cell says that it is out of, or else 0: "3,5", "7/10", "85%", "★★★½"."""
-    return _read_mark(cell) if len(cell) <= _LONGEST_MARK else None
+    return _read_rating(cell) if len(cell) <= _LONGEST_MARK else None
 
 
 @lru_cache(maxsize=1024)
-def _read_mark(cell: str) -> tuple[float, int] | None:
+def _read_rating(cell: str) -> tuple[float, int] | None:
     drawn = re.sub("[⭐*]\ufe0f?", "★", cell)
     if drawn and re.fullmatch("★{0,4}½?☆*|★{5}", drawn):
         return drawn.count("★") + drawn.count("½") / 2, 5
@@ -45,7 +45,7 @@ def to_stars(cell: str, scale: Scale) -> float:
     """To the nearest half star, and at least one half. 0 for an empty cell."""
     if cells.is_missing(cell):
         return 0
-    if not (mark := read_mark(cell)):
+    if not (mark := read_rating(cell)):
         raise BadCell("is not a rating")
     value, top = mark[0], mark[1] or scale.top
     if top == 5 and not scale.any_fraction:

@@ -7,15 +7,14 @@ from recommender.errors import InputError
 from recommender.readers.personal import rating_column
 from recommender.readers.personal.layouts import COLUMNS, IMDB, KNOWN_KEYS, NAMING, kind_of, layout_of
 from recommender.readers.personal.rating_column import Answers
-from recommender.readers.personal.records import Record, read_records
-from recommender.readers.personal.rows import Export, Row, fill
-from recommender.readers.personal.scales import Scale, read_mark
-from recommender.readers.tables.delimited import MAX_COLUMNS, Header, column_key, possible_headers
-from recommender.readers.tables.table import fault
+from recommender.readers.personal.rows import Export, Row, check_rows, fill
+from recommender.readers.personal.scales import Scale, read_rating
+from recommender.readers.tables.delimited import Header, Record, column_key, find_header, read_records
 from recommender.readers.tables.times import day_comes_first
 from recommender.writers.spreadsheet import unescape_formula
 
 _IMDB_PAGE = re.compile(r"imdb\.com/(?:\w+/)?title/(tt[0-9]+)")
+_NAMING_KEYS = {column_key(column) for field in NAMING for column in COLUMNS[field]}
 _NOT_DATES = {"", "yes", "no", "y", "n", "x", "true", "false", "0", "1"}  # under Watched or Seen
 
 
@@ -23,7 +22,7 @@ class Sheet:
     """`data` is UTF-8, with \\n ending its lines."""
 
     def __init__(self, name: str, data: bytes) -> None:
-        self.name, self.header = name, _header(name, data)
+        self.name, self.header = name, find_header(name, data, _likeness)
         places = {field: list(self.header.indices(name, names).values()) for field, names in COLUMNS.items()}
         if not any(places[field] for field in NAMING):
             raise InputError(
@@ -31,10 +30,16 @@ class Sheet:
             )
         if column_key("Watched Date") in self.header.keys:
             places["address"] = []  # in a diary it is the entry's, not the film's
-        self.records = list(read_records(name, data, self.header, places["title"]))
+        check_rows(name, data.count(b"\n") // 10)  # before any splitting; a review can take many lines
+        self.records: list[Record] = []
+        for record in read_records(name, data, self.header, titles=places["title"], lines_kept=5):
+            cells = [cell.strip() for cell in record.cells[: len(self.header.names)]]
+            if any(cells) or record.fault:
+                self.records.append(record._replace(cells=cells))
+                check_rows(name, len(self.records))
         places["date"] = [at for at in places["date"] if not {*map(str.lower, self.cells(at))} <= _NOT_DATES]
         for field in ("imdb", "tmdb"):  # a column named only IMDb may hold that site's average
-            places[field] = [at for at in places[field] if not _are_marks(self.cells(at))]
+            places[field] = [at for at in places[field] if not _are_ratings(self.cells(at))]
         self.places = {field: at for field, at in places.items() if at}
 
     def cells(self, place: int) -> list[str]:
@@ -97,20 +102,12 @@ def add_own_tags(export: Export, name: str, data: bytes) -> None:
         films[film].tags = tuple(names)
 
 
-def _header(name: str, data: bytes) -> Header:
-    """The first line that names the most columns that we know, under any title such as "My films"."""
-    naming = {column_key(column) for field in NAMING for column in COLUMNS[field]}
-
-    def likeness(header: Header) -> tuple[bool, int, int]:
-        keys = set(header.keys) - {""}
-        return len(keys) > 1 and bool(keys & naming), len(keys & KNOWN_KEYS), -header.line
-
-    header = max(possible_headers(data), key=likeness)
-    if (width := len(header.keys)) > MAX_COLUMNS:
-        raise fault(name, header.line, f"there are {width:,} columns. The limit is {MAX_COLUMNS}")
-    return header
+def _likeness(header: Header) -> tuple[bool, int]:
+    """The header names the most columns that we know, under any title such as "My films"."""
+    keys = set(header.keys) - {""}
+    return len(keys) > 1 and bool(keys & _NAMING_KEYS), len(keys & KNOWN_KEYS)
 
 
-def _are_marks(cells: list[str]) -> bool:
-    marks = [mark[0] for mark in map(read_mark, cells) if mark]
+def _are_ratings(cells: list[str]) -> bool:
+    marks = [mark[0] for mark in map(read_rating, cells) if mark]
     return any(mark % 1 for mark in marks) and max(marks) <= 10

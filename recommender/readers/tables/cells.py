@@ -122,6 +122,8 @@ def url(cell: str) -> str:
 
 
 def _optional_number(cell: str, kind: str) -> int:
+    if len(cell) < 10 and cell.isascii() and cell.isdigit():  # nearly every cell: be quick
+        return int(cell)
     if is_missing(cell):
         return 0
     number = digits(_within(cell, MAX_ID))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -24,7 +24,7 @@ _UNREADABLE = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile
 
 @dataclass(frozen=True)
 class File:
-    path: PurePosixPath  # inside the source
+    path: PurePosixPath  # inside the location
     size: int
     open: Callable[[], IO[bytes]]
 
@@ -53,25 +53,26 @@ class File:
 
 
 @dataclass(frozen=True)
-class Source:
+class Location:
     name: str
     files: list[File]
 
-    def find(self, name: str, beside: File | None = None) -> File | None:
-        """The file of this lower-case name, in any letter case: next to `beside`, or nearest the top."""
-        found = [file for file in self.files if file.name.lower() == name]
+    def find(self, *names: str, beside: File | None = None) -> File | None:
+        """A file with one of these names, in any letter case: next to `beside`, or nearest the top."""
+        found = [file for file in self.files if file.name.lower() in names]
         if beside:
             found = [file for file in found if file.path.parent == beside.path.parent]
-        top = min((len(file.path.parts) for file in found), default=0)
-        found = [file for file in found if len(file.path.parts) == top]
-        if len(found) > 1:
-            first, second, *_ = sorted(file.path for file in found)
-            raise InputError(f"{self.name} holds both {first} and {second}. Give one data set at a time.")
+        found.sort(key=lambda file: (len(file.path.parts), file.path))
+        for first, other in pairwise(file.path for file in found):
+            if len(other.parts) > len(first.parts):
+                break
+            if other.parent != first.parent or other.name.lower() == first.name.lower():
+                raise InputError(f"{self.name} holds both {first} and {other}. Give one data set at a time.")
         return found[0] if found else None
 
 
 @contextmanager
-def open_source(path: Path) -> Iterator[Source]:
+def open_location(path: Path) -> Iterator[Location]:
     with ExitStack() as stack:
         try:
             entries = _walk(path) if path.is_dir() else _members(stack.enter_context(zipfile.ZipFile(path)))
@@ -87,17 +88,17 @@ def open_source(path: Path) -> Iterator[Source]:
             raise InputError(f"{path} cannot be read: {error}.") from error
         if len(files) > MAX_ENTRIES:
             raise InputError(f"{path} holds more than {MAX_ENTRIES:,} files. Give the data set's own folder.")
-        yield Source(str(path), files)
+        yield Location(str(path), files)
 
 
-def _is_litter(name: str) -> bool:
+def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
 def _walk(top: Path) -> Iterator[File]:
     for folder, children, names in os.walk(top):
         inside = PurePosixPath(*Path(folder).relative_to(top).parts)
-        children[:] = [name for name in children if len(inside.parts) < MAX_DEPTH and not _is_litter(name)]
+        children[:] = [name for name in children if len(inside.parts) < MAX_DEPTH and not _is_hidden(name)]
         for name in names:
             path = Path(folder, name)
             if path.is_file():
@@ -107,7 +108,7 @@ def _walk(top: Path) -> Iterator[File]:
 def _members(archive: zipfile.ZipFile) -> Iterator[File]:
     for member in archive.infolist():
         path = PurePosixPath(member.filename.replace("\\", "/"))
-        if not member.is_dir() and not any(map(_is_litter, path.parts)):
+        if not member.is_dir() and not any(map(_is_hidden, path.parts)):
             yield File(path, member.file_size, partial(_open_member, archive, member))
 
 

@@ -16,6 +16,7 @@ from numpy.typing import DTypeLike
 from recommender.errors import InputError
 
 Value = TypeVar("Value")
+Other = TypeVar("Other")
 _SHOWN_CHARACTERS = 40
 
 
@@ -32,11 +33,14 @@ def fault(name: str, line: int, cause: str) -> InputError:
 
 
 @dataclass(frozen=True)
-class Coded(Generic[Value]):
+class Categorical(Generic[Value]):
     """A parsed column: row r holds `values[codes[r]]`."""
 
     values: list[Value]
     codes: np.ndarray
+
+    def map(self, function: Callable[[Value], Other]) -> "Categorical[Other]":
+        return Categorical([*map(function, self.values)], self.codes)
 
     def array(self, dtype: DTypeLike) -> np.ndarray:
         return np.array(self.values, dtype)[self.codes]
@@ -50,15 +54,15 @@ class Column:
         self.file_name, self.name, self.cells, self.lines = file_name, name, cells, lines
 
     @cached_property
-    def text(self) -> Coded[str]:
+    def text(self) -> Categorical[str]:
         """The cells, without padding."""
         if not len(self.cells):
-            return Coded([], np.zeros(0, np.int32))
+            return Categorical([], np.zeros(0, np.int32))
         chunks = self.cells.dictionary_encode().chunks  # they share one dictionary
         distinct = [cell.strip() for cell in chunks[-1].dictionary.to_pylist()]
-        return Coded(distinct, np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks]))
+        return Categorical(distinct, np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks]))
 
-    def parse(self, parser: Callable[[str], Value]) -> Coded[Value]:
+    def parse(self, parser: Callable[[str], Value]) -> Categorical[Value]:
         """Each cell through `parser`. The first BadCell becomes an InputError."""
         values: list[Value] = []
         for code, cell in enumerate(self.text.values):
@@ -66,7 +70,7 @@ class Column:
                 values.append(parser(cell))
             except BadCell as error:
                 raise self.fault(int(np.argmax(self.text.codes == code)), str(error)) from None
-        return Coded(values, self.text.codes)
+        return Categorical(values, self.text.codes)
 
     def integers(self) -> np.ndarray | None:
         """The cells when all are plain integers, for a column with too many distinct values to `parse`."""

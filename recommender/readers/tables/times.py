@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from functools import lru_cache, partial
 
 import numpy as np
+from dateutil.parser import parse
 
 from recommender.readers.tables.cells import MAX_ID, count, digits, is_missing
 from recommender.readers.tables.table import BadCell, Column, Table
@@ -14,13 +14,13 @@ from recommender.readers.tables.table import BadCell, Column, Table
 # As seconds this is the year 5138 and as milliseconds 1973, so the unit is never in doubt.
 _MAX_SECONDS = 10**11
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2})[-/. ]+([0-9]{1,2})[-/. ]+(?:[0-9]{4}|[0-9]{2})\b")
+# dateutil takes 50 µs a call, so it is given the day and the hour apart, each of which recurs.
+# The zone's name is kept from it, as it reads UTC+2 as two hours behind. A year may follow the clock.
 _CLOCK = re.compile(
-    r"(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([AP])M)?"
-    r"\s*(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$",
+    r"(?:T|,? +)(\d\d?):([0-5]\d)(?::([0-5]\d|60)(?:[.,]\d+)?)?\s*([AP]M)?"
+    r"\s*(?:Z|UTC|GMT)?([-+]\d\d:?(?:\d\d)?)?( \d{4})?$",
     re.IGNORECASE,
 )
-_PLAIN_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%a %d %b %Y")
-_FORMATS = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}  # by whether the day is first
 DATE_PARTS = {  # each with its lowest and highest value
     "year": (1, 2999),
     "month": (1, 12),
@@ -85,27 +85,35 @@ def moment(cell: str, day_first: bool | None) -> int:
         return min(int(number), np.iinfo(np.int64).max)
     if re.fullmatch(r"[0-9]{5}[.,][0-9]+", cell):
         raise BadCell("looks like a spreadsheet's day number. Format the column as dates and save it again")
-    clock = _CLOCK.search(cell)
-    if not clock:
-        return _midnight(cell, day_first)
-    hour, minute, second, zone_hours, zone_minutes = (int(clock[group] or 0) for group in (1, 2, 3, 6, 7))
-    if hour > (12 if clock[4] else 23) or minute > 59 or second > 60:
-        raise BadCell(_NOT_A_TIME)
-    if clock[4]:
-        hour = hour % 12 + (12 if clock[4] in "Pp" else 0)
-    zone = (zone_hours * 60 + zone_minutes) * (-1 if clock[5] == "-" else 1)
-    return _midnight(cell[: clock.start()], day_first) + (hour * 60 + minute - zone) * 60 + second
+    try:
+        if not (clock := _CLOCK.search(cell)):
+            return _midnight(cell, day_first)
+        hour, minute, second, half, zone, year = clock.groups("")
+        start = _midnight(cell[: clock.start()] + year, day_first) + _hour(hour, half, zone)
+    except BadCell:
+        raise
+    except (ValueError, ArithmeticError):
+        raise BadCell(_NOT_A_TIME) from None
+    return start + 60 * int(minute) + int(second or 0)
+
+
+@lru_cache(maxsize=1 << 10)
+def _hour(hour: str, half: str, zone: str) -> int:
+    """Seconds from midnight in UTC."""
+    return int(parse(f"1970-01-01 {hour}:00 {half} {zone or 'Z'}").timestamp())
 
 
 @lru_cache(maxsize=1 << 15)
-def _midnight(date: str, day_first: bool | None) -> int:
-    numeric = _NUMERIC_DATE.match(date)
+def _midnight(text: str, day_first: bool | None) -> int:
+    """dateutil fills in what a date lacks and guesses at its order, so two readings must agree."""
+    numeric = _NUMERIC_DATE.match(text)
     if numeric and day_first is None and int(numeric[1]) != int(numeric[2]):
         raise BadCell("could have the day or the month first. Write dates as 2024-01-31")
-    words = " ".join(re.findall(r"\w+", date))
-    for spelling in _FORMATS[bool(day_first)] if numeric else _PLAIN_FORMATS:
-        with suppress(ValueError):
-            return int(datetime.strptime(words, spelling).replace(tzinfo=UTC).timestamp())
-    if numeric:
+    orders = [bool(day_first)] * 2 if numeric else [False, not text[:4].isdigit()]
+    date = parse(text, default=datetime(2000, 1, 1), dayfirst=orders[0], ignoretz=True)
+    other = parse(text, default=datetime(2004, 3, 9), dayfirst=orders[1], ignoretz=True)
+    if date != other or date.time() != time.min or ":" in text:
+        raise BadCell(_NOT_A_TIME)
+    if numeric and date.day != int(numeric[1 if day_first else 2]):
         raise BadCell(f"is not a date with the {'day' if day_first else 'month'} first, as in other rows")
-    raise BadCell(_NOT_A_TIME)
+    return int(date.replace(tzinfo=UTC).timestamp())

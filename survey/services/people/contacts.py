@@ -3,7 +3,6 @@
 `email.utils.getaddresses` would not do: it passes over or mends what it cannot read, without saying so.
 """
 
-import csv
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -14,11 +13,12 @@ from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
+from recommender.readers.tables.delimited import DELIMITERS, OPEN_QUOTE, find_header, read_records
 from recommender.readers.tables.text import as_utf8
 from recommender.writers.spreadsheet import unescape_formula
 
 MOST_PEOPLE, MOST_MEGABYTES, MOST_LINES, LONGEST_LINE, MOST_FAULTS = 5000, 2, 20_000, 100_000, 20
-LONGEST_NAME, LONGEST_ADDRESS, DELIMITERS = 150, 254, ",;\t|"
+LONGEST_NAME, LONGEST_ADDRESS = 150, 254
 
 _HEADING = re.compile(
     r"(?i)(?P<given>(first|given|fore|vor)[ _-]?name|first|prénom)"
@@ -84,17 +84,15 @@ def _rows(lines: list[str], unused: list[str]) -> Iterator[tuple[int, str, str]]
 
 
 def _table(lines: list[str], start: int, unused: list[str]) -> Iterator[tuple[int, str, str]]:
-    marks = max(DELIMITERS, key=lines[start - 1].count)
-    header = next(csv.reader([lines[start - 1]], delimiter=marks, skipinitialspace=True))
-    table = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=marks, skipinitialspace=True)
-    try:
-        rows = [(start + table.line_num, row) for row in table if row != header]
-    except csv.Error:
-        raise InputError(_("A double quote is not closed.")) from None
-    kinds = [(found := _HEADING.fullmatch(cell.strip())) and found.lastgroup for cell in header]
+    data = "\n".join([*lines[start - 1 :], ""]).encode()
+    header = find_header(_("The list"), data, lambda header: (-header.line, len(header.names)))
+    headings = [cell.strip(' "') for cell in header.names]
+    kinds = [(found := _HEADING.fullmatch(cell)) and found.lastgroup for cell in headings]
     wanted = ("given", "family") if {"given", "family"} <= {*kinds} else ("given", "name", "family")
     names = [kinds.index(kind) for kind in wanted if kind in kinds]
-    for number, row in rows:
+    for number, row, _further, fault in read_records(_("The list"), data, header._replace(line=start)):
+        if [cell.strip() for cell in row] == headings:
+            continue
         cells = {n: cell.strip() for n, cell in enumerate(row) if cell.strip()}
         with_at = [n for n in cells if "@" in cells[n]]
         mail = [n for n in cells if kinds[n : n + 1] == ["mail"]]
@@ -107,6 +105,9 @@ def _table(lines: list[str], start: int, unused: list[str]) -> Iterator[tuple[in
         for n, cell in cells.items():
             if n not in used and (n in with_at or "\n" in cell or not (used or name)):
                 unused.append(_at(number, _("“%s” was not taken for a person.") % cell))
+        if fault == OPEN_QUOTE and (rest := "\n".join(lines[number:]).strip()):  # perhaps of the same cell
+            unused.append(_at(number, _("A double quote is not closed, so “%s” was not read.") % rest))
+            return
 
 
 def _people(text: str, name: str) -> Iterator[Contact]:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from recommender.errors import InputError
 from recommender.readers import read_dataset
 from recommender.readers.datasets import folder
-from recommender.readers.tables.plain import read_bare
+from recommender.readers.tables.delimited import read_headerless
 
 MILLION = {
     "movies.dat": "1::Amélie (2001)::Comedy|Romance\n2::Code:: Red &#8230; (1999)::\n".encode("latin-1"),
@@ -105,7 +105,7 @@ def test_colon_files_keep_colons_and_quotes_in_their_text(load):
 @settings(max_examples=30, derandomize=True, deadline=None)
 @given(st.text('ab:"|,é', min_size=1))
 def test_any_text_survives_between_colons(text):
-    table = read_bare("f", f"1::{text}::2".encode(), "::", ("id", "text", "end"), "text")
+    table = read_headerless("f", f"1::{text}::2".encode(), "::", ("id", "text", "end"), "text")
     assert [table.values(name, str) for name in ("id", "text", "end")] == [["1"], [text], ["2"]]
 
 

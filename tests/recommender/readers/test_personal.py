@@ -106,7 +106,7 @@ def test_an_episode_has_neither_its_shows_id_nor_a_tmdb_id(read):
         (lambda: {"deleted/diary.csv": "Name,Rating\nA,1\n"}, "holds no ratings.csv"),
         (lambda: {"xl/workbook.xml": ""}, "Save it as CSV"),
         (lambda: b"PK\3\4cut short", "^mine is damaged"),
-        (lambda: "," * 19_000_000, "columns. The limit is 200"),
+        (lambda: "," * 19_000_000, "more than 200 columns"),
         (lambda: "Title,Rating\n" + "," * 19_000_000, "line 2: the line is longer"),
         (lambda: "Title,Rating\n" + ",,,\n" * 4_000_000, "50,000 rows"),
         (lambda: "Title,Rating\n" + 'a","b\n' * 40_000, "not closed, as in many"),

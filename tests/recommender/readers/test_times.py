@@ -26,7 +26,16 @@ def test_dates_give_their_unix_time(seconds, spelling):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1445714994.0", "1445714994123", "1,445,714,994", " 1445714994", "2015-10-24T21:29:54.5+02:00"]
+    "cell",
+    [
+        "24 Oct 2015 9:29:54 pm UTC+02:00",
+        "Sat Oct 24 19:29:54 2015",
+        "1445714994.0",
+        "1445714994123",
+        "1,445,714,994",
+        " 1445714994",
+        "2015-10-24T21:29:54.5+02:00",
+    ],
 )
 def test_other_spellings_of_a_moment(cell):
     assert times(cell, "") == [1445714994, 0]
@@ -39,6 +48,10 @@ def test_other_spellings_of_a_moment(cell):
         (["13/02/2024", "02/13/2024"], "line 3: .* with the day first"),
         (["42301.8124"], "a spreadsheet's day number"),
         (["soon"], "neither Unix seconds nor a date"),
+        *(
+            ([cell], "neither Unix")
+            for cell in ("May 2024", "Mon 01/02/2024", "2024-01-31 18:30 EST", "18:30")
+        ),
         (["1900-01-01"], "before 1970"),
         (["9" * 30], "too far in the future"),
     ],

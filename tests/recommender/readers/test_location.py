@@ -44,7 +44,7 @@ def test_movies_are_required(pack):
 
 def test_limits_are_enforced(pack, monkeypatch):
     path = pack(NESTED)
-    with location.open_source(path) as opened, pytest.raises(InputError, match="The limit is 5"):
+    with location.open_location(path) as opened, pytest.raises(InputError, match="The limit is 5"):
         opened.find("movies.csv").read(max_bytes=5)
     monkeypatch.setattr(location, "MAX_ENTRIES", 2)
     with pytest.raises(InputError, match="more than 2 files"):
