@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -35,3 +37,11 @@ def test_of_repeated_ratings_the_latest_then_the_last_wins():
     users, items, stars, times = np.array([(1, 0, 5, 9), (0, 1, 2, 4), (1, 0, 1, 3), (0, 1, 3, 4)]).T
     matrix, kept_times = rating_matrix(users, items, stars, times, (2, 2))
     assert (matrix.toarray().tolist(), kept_times.tolist()) == ([[0, 3], [5, 0]], [4, 9])
+
+
+def test_take_keeps_each_ratings_time_and_counts_its_own_raters():
+    everyone = Dataset.from_records(FILMS, {0: {0: 1}, 1: {2: 2}, 2: {2: 3, 3: 4}}).profiles
+    taken = replace(everyone, times=np.array([10, 20, 30, 40])).take(np.array([2, 0]))
+    assert taken.times.tolist() == [30, 40, 10]
+    assert everyone.item_counts.tolist() == [1, 0, 2, 1, 0, 0, 0]
+    assert taken.item_counts.tolist() == [1, 0, 1, 1, 0, 0, 0]

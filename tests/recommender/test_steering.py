@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from recommender.dataset import Dataset
 from recommender.ranking import best
-from recommender.steering import Lean, Steerer, Wishes
+from recommender.steering import Filter, Lean, Steerer, Wishes
 
 FILMS, SEQUELS = 300, 60
 EVEN, ODD = 0, 1
@@ -72,3 +72,16 @@ def test_lists_are_sorted_and_their_parts_add_up(seed, wishes):
     for pick in picks:
         added = sum(part.value for part in STEERER.parts(pick, pick["item"], wishes))
         assert scores[pick["item"]] + added == pytest.approx(pick["score"], abs=1e-6)
+
+
+def test_adventure_trades_films_like_ones_own_for_others():
+    person = DATA.profile({0: 5})
+    for stop, parity in ((-2, EVEN), (2, ODD)):
+        (picks,) = STEERER.lists(np.zeros((1, FILMS)), person, {0: Wishes(adventure=stop)}, 5)
+        assert set(picks["item"] % 2) == {parity}
+
+
+def test_a_range_of_years_includes_both_ends_and_no_unknown_year():
+    catalogue = replace(DATA.catalogue, years=np.resize([0, 1989, 1990, 1999, 2000], FILMS))
+    assert set(catalogue.years[Filter(year_from=1990, year_to=1999).mask(catalogue)]) == {1990, 1999}
+    assert set(catalogue.years[Filter(year_to=1989).mask(catalogue)]) == {1989}

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender import registry
-from recommender.algorithms.baselines import ease
+from recommender.algorithms.baselines import ease, item_based
+from recommender.algorithms.baselines.feedback import KINDS, feedback
 from recommender.dataset import Dataset
 
 
@@ -96,3 +97,16 @@ def test_rating_simi_gives_both_classes_the_rating_neighbours():
             == list(model.negative.neighbours)
             == list(np.argsort(-cosines)[:3])
         )
+
+
+def test_nearest_items_are_the_same_in_strips(monkeypatch):
+    monkeypatch.setattr(item_based, "BLOCK_CELLS", 50)
+    data, stars = random_data(0)
+    np.testing.assert_allclose(scores("item-knn", data, neighbours=3), stars @ nearest(stars.T, 3))
+
+
+def test_popular_counts_likes_and_feedback_reads_stars_three_ways():
+    data = Dataset.from_records({0: [], 1: []}, {0: {0: 3.5, 1: 1.75}, 1: {1: 3.5}})
+    assert scores("popular", data)[0].tolist() == [1, 1]
+    read = {kind: feedback(data.profiles, kind).toarray()[0].tolist() for kind in KINDS}
+    assert read == {"rated": [1, 1], "liked": [1, 0], "stars": [1, 0.5]}

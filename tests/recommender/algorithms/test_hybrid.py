@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.algorithm import Algorithm, Source
-from recommender.algorithms.hybrid import Hybrid, tuning
+from recommender.algorithm import Algorithm, Part, Source
+from recommender.algorithms.hybrid import Hybrid, from_tags, tuning
 from recommender.algorithms.hybrid.blend import Choices, fit_weights
+from recommender.algorithms.hybrid.parts import gather_parts
+from recommender.algorithms.hybrid.signal import Terms
 from recommender.algorithms.hybrid.trials import hide
 from recommender.dataset import Dataset
 from recommender.evaluation.plan import Entry, Plan
@@ -157,3 +159,53 @@ def test_work_kept_for_one_person_changes_no_score_and_ends_with_their_profile(m
     kept = weakref.ref(profile.cache[model])
     del profile
     assert kept() is None
+
+
+def test_with_few_choices_the_weights_balance_them_against_the_prior():
+    """One film of two is chosen 100 times in 100, so the optimum has 100 (1 − σ(w)) = λw."""
+    features, chosen = np.tile(np.float32([[1], [0]]), (100, 1, 1)), np.tile(np.float32([1, 0]), (100, 1))
+    choices = Choices(np.full(100, 5), features, np.zeros_like(chosen), chosen)
+    assert fit_weights(choices, np.array([[0.0], [1], [2]]), 5)[:, 0] == pytest.approx([2.128, 1, 2], abs=0.2)
+
+
+def test_a_long_profile_names_the_films_with_the_largest_shares():
+    (parts,) = gather_parts([Terms(Source.RATED_ITEM, -np.arange(1.0, 16)[:, None], np.arange(15))], 1)
+    assert [part.item for part in parts] == [*range(3, 15), None]
+    assert parts[-1] == Part(Source.OTHER_RATINGS, -6)
+
+
+def test_the_latest_trial_hides_what_was_rated_last(community):
+    people = community.profiles
+    kept = hide(people, np.full(len(people), "latest"), np.random.default_rng(0)).profiles
+    for row in np.arange(len(people))[:, None]:
+        left = sorted(kept.take(row).times)
+        assert left == sorted(people.take(row).times)[: len(left)]
+
+
+def test_tuning_finds_nothing_in_sessions_of_random_ratings():
+    """It would, if the links that it judges were learned from the very ratings that it hides."""
+    random = np.random.default_rng(0)
+    ratings = {user: dict.fromkeys(random.choice(300, 20, replace=False).tolist(), 4) for user in range(40)}
+    data = Dataset.from_records(dict.fromkeys(range(300), ()), ratings)
+    data = replace(data, profiles=replace(data.profiles, times=10**9 + random.permutation(800)))
+    tuning = Hybrid().fit(data).tuning
+    assert max(tuning["session"][0]) < 0.5 and max(tuning["popularity"][0]) < 0.5
+
+
+def test_tuning_learns_to_tell_liked_films_from_disliked_ones(model):
+    (_, liking), default = model.tuning["tag-opinion"], from_tags.TagOpinion.liking
+    assert liking[0] > default[0]
+
+
+def test_unrated_films_are_marked_down_only_when_they_are_many():
+    def offset(unrated):
+        tags = {film: ["a"] for film in range(2 + unrated)}
+        return Hybrid().fit(Dataset.from_records(tags, {0: {0: 5}, 1: {1: 5}})).unrated["offset"]
+
+    assert offset(2) == 0 and offset(200) == pytest.approx(np.log((2 + 20) / (200 + 20)))
+
+
+def test_predicted_stars_stay_on_the_scale(model, community):
+    """Five stars for every film puts the person's bias, added to a well-liked film's, past five."""
+    profile = community.profile(dict.fromkeys(range(40), 5))
+    assert model.predict_stars(profile, np.arange(40, FILMS)).max() == 5

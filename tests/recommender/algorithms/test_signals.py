@@ -153,3 +153,18 @@ def test_predicted_stars_are_a_gaussian_process_over_the_baselines_errors(data, 
     errors = np.linalg.solve(kernel[rated][:, rated] + np.eye(4), (OWN - baseline)[rated])
     predicted = Hybrid(tune="no").fit(data).predict_stars(newcomer, np.arange(FILMS))
     np.testing.assert_allclose(predicted, baseline + kernel[:, rated] @ errors, atol=1e-4)
+
+
+@pytest.mark.parametrize(("ratings", "share"), [(40, 0.5), (60, 0)])
+def test_popularity_fades_out_as_a_profile_grows(ratings, share):
+    data = Dataset.from_records(dict.fromkeys(range(61), ()), {0: {0: 5, 60: 5}, 1: {60: 5}})
+    short, long = (
+        values("popularity", data, data.profile(dict.fromkeys(range(n), 4))) for n in (20, ratings)
+    )
+    assert short[0, 60] > 0 and long == pytest.approx(share * short)
+
+
+def test_a_tag_that_four_people_agree_on_counts_double():
+    taggings = [(0, 0, "once"), *((user, 0, "agreed") for user in range(4))]
+    vectors = learn_base(Dataset.from_records({0: [], 1: []}, {}, taggings), 3.5)["vectors"]
+    assert vectors.toarray()[0] == pytest.approx(np.array([2, 1]) / np.sqrt(5))

@@ -79,3 +79,22 @@ def test_fusion_gives_each_side_its_share():
     parts = [part for film in model.explain(data.profile({0: 5}), np.arange(7)) for part in film]
     sides = (Source.SIMILAR_RATERS, Source.RATED_ITEM)
     assert [sum(p.value for p in parts if p.source == side) for side in sides] == pytest.approx([25, 75])
+
+
+def test_a_rule_runs_from_the_tag_that_was_used_to_the_tag_that_it_implies():
+    data = tagging((0, 0, "alien"), (1, 0, "space"), (1, 1, "space"), (1, 2, "space"))
+    model = registry.create("tag-rules").fit(data)
+    assert model.frequencies(data.profiles).toarray().tolist() == [[1, 1], [0, 3]]
+
+
+def test_a_cluster_offers_its_better_known_films_first():
+    data = tagging((0, 0, "a"), (1, 0, "a"), (2, 0, "a"), (0, 1, "a"), (3, 2, "b"))
+    scores = registry.create("tag-clusters").fit(data).score(data.profile({}, [(2, "a")]))[0]
+    assert scores == pytest.approx([sqrt(1 + 3), sqrt(1 + 1), 0], abs=0.002)
+
+
+def test_taxonomy_weighs_rare_topics_more():
+    data = tagging((0, 0, "common"), (0, 0, "rare"), (1, 1, "common"), (2, 2, "other"))
+    common, rare = log(4 / 3), log(4 / 2)
+    similarity = registry.create("taxonomy").fit(data).similarity(data.profiles)
+    assert similarity[0, 1] == pytest.approx(common / sqrt(common**2 + rare**2))

@@ -38,3 +38,20 @@ def test_largest_in_rows(seed, count):
     matrix = random_matrix(seed, (5, 9))
     expected = matrix * (np.argsort(np.argsort(-matrix)) < count)
     np.testing.assert_array_equal(largest_in_rows(csr_array(matrix), count).toarray(), expected)
+
+
+def test_a_gram_matrix_adds_up_over_strips(monkeypatch):
+    monkeypatch.setattr(dense, "STRIP_CELLS", 50)
+    matrix = random_matrix(0, (30, 8))
+    np.testing.assert_allclose(dense.mirror(dense.gram(csr_array(matrix))), matrix.T @ matrix, rtol=1e-4)
+
+
+def test_a_left_out_persons_films_are_predicted_from_their_other_films_alone():
+    matrix = random_matrix(0, (30, 12))
+    own = csr_array(matrix[:1])
+    solution = ridge.solve(csr_array(matrix), 3, 100)
+    gram = matrix[1:].T.astype(float) @ matrix[1:]
+    weights = np.linalg.solve(gram + 3 * np.eye(12), gram)
+    np.fill_diagonal(weights, 0)
+    expected = matrix[:1] @ weights / (1 - solution["leverage"])
+    np.testing.assert_allclose(ridge.LeaveOneOut(solution, own, own).predictions(), expected, atol=2e-3)

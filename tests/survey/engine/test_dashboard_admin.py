@@ -1,5 +1,7 @@
 import io
+import time
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from django.urls import reverse
 
 from recommender import registry
 from recommender.algorithms.baselines.ease import Ease
+from recommender.dataset import Dataset
 from recommender.errors import InputError
 from survey.models import Job, Rating, User
 from survey.models.engine.state import SiteState
@@ -133,3 +136,10 @@ def test_only_superusers_get_in_and_only_posts_change_things(client, admin_clien
     assert client.get(reverse("admin:survey_job_change", args=[job.pk])).status_code == 403
     assert "Rebuild now" not in client.get("/admin/").text
     assert list(Job.objects.values_list("status", flat=True)) == ["failed"]
+
+
+def test_recent_figures_cover_thirty_days():
+    data = Dataset.from_records({0: [], 1: []}, {0: {0: 5, 1: 5}, 1: {0: 5}})
+    times = int(time.time()) - site_figures.DAY * np.array([1, 29, 31])
+    found = site_figures.count(replace(data, profiles=replace(data.profiles, times=times)))
+    assert (found["raters"], found["recent_raters"], found["recent_ratings"]) == (2, 1, 2)

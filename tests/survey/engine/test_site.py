@@ -1,6 +1,7 @@
 """The view of the site: who waits for a build, what is kept, and what is read from storage."""
 
 import hashlib
+from datetime import timedelta
 
 import numpy as np
 import pytest
@@ -11,11 +12,14 @@ from survey.models import Item, Tag
 from survey.models.engine.results import StoredModel
 from survey.models.engine.state import SiteState
 from survey.services import catalogue
-from survey.services.engine import builds, changes, results, schedule, snapshot
+from survey.services.engine import builds, changes, predictions, results, schedule, snapshot, status
 from survey.services.engine.cache import Stamp, cached
+from survey.services.engine.recommendations import Recommendations
 from survey.services.engine.site import Site
+from survey.services.engine.site_figures import DAY
+from survey.services.engine.tagged_films import films_with_tag
 from survey.services.operations.locks import exclusive
-from survey.services.ratings import saving, steering
+from survey.services.ratings import own_tags, saving, steering
 
 
 @pytest.fixture
@@ -137,3 +141,50 @@ def test_the_format_version_changes_with_the_layout_of_what_is_stored(served):
     stored = [served.data, *(served.snapshot.model(name).state() for name in sorted(built_in))]
     digest = hashlib.sha256(str(list(map(layout, stored))).encode()).hexdigest()[:8]
     assert (snapshot.FORMAT_VERSION, digest) == (1, "bd443fe5")
+
+
+def test_a_snapshot_is_due_again_the_next_day_and_its_tuning_after_a_week(served, monkeypatch):
+    assert not builds.is_due(SiteState.load())
+    with monkeypatch.context() as patch:
+        patch.setattr(builds, "today", lambda: served.snapshot.day + DAY)
+        assert builds.is_due(SiteState.load())
+    SiteState.change(tuned_at=timezone.now() - timedelta(days=8))
+    assert builds.is_due(SiteState.load())
+
+
+def test_lists_are_made_for_the_day_and_no_finer(served, rater):
+    now = served.scorer(rater).profiles.now
+    assert now % DAY == 0 and now == pytest.approx(timezone.now().timestamp(), abs=2 * DAY)
+
+
+def test_a_change_to_many_raters_makes_just_them_stale(served, example_user):
+    changed = {example_user(1), example_user(3)}
+    changes.raters_changed([user.pk for user in changed])
+    assert set(results.stale_users(served.snapshot.number)) == changed
+    assert (status.read().changes_behind, status.count_stale_users()) == (1, 2)
+
+
+def test_a_shard_that_is_overtaken_leaves_its_people_to_the_next(served, example_user):
+    people, number = [example_user(1).pk], served.snapshot.number
+    changes.raters_changed(people)
+    schedule.refresh_shard(people, number - 1)
+    assert status.count_stale_users() == 1
+    schedule.refresh_shard(people, number)
+    assert status.count_stale_users() == 0
+
+
+def test_a_retired_film_is_no_longer_similar_to_any(served, films):
+    closest = predictions.similar(films[2])[0]
+    Item.objects.filter(pk=closest.pk).update(retired=True)
+    assert closest not in predictions.similar(films[2])
+
+
+def test_a_later_page_goes_on_counting_ranks(served, example_user):
+    assert [pick.rank for pick in Recommendations(example_user(1))[3:5]] == [4, 5]
+
+
+def test_a_tagging_puts_a_film_under_its_tag_only_once_it_is_public(films, rater):
+    own_tags.add(rater, films[1], "cosy")
+    assert not len(films_with_tag(Stamp.read(), "cosy"))
+    own_tags.review(Tag.objects.filter(name="cosy"), Tag.Status.APPROVED)
+    assert films_with_tag(Stamp.read(), "cosy").tolist() == [films[1].pk]
