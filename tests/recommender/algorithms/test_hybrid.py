@@ -162,10 +162,11 @@ def test_work_kept_for_one_person_changes_no_score_and_ends_with_their_profile(m
 
 
 def test_with_few_choices_the_weights_balance_them_against_the_prior():
-    """One film of two is chosen 100 times in 100, so the optimum has 100 (1 − σ(w)) = λw."""
+    """One film of two is chosen 100 times in 100, so the optimum has 100 (1 − σ(w)) = λ(w − prior)."""
     features, chosen = np.tile(np.float32([[1], [0]]), (100, 1, 1)), np.tile(np.float32([1, 0]), (100, 1))
     choices = Choices(np.full(100, 5), features, np.zeros_like(chosen), chosen)
-    assert fit_weights(choices, np.array([[0.0], [1], [2]]), 5)[:, 0] == pytest.approx([2.128, 1, 2], abs=0.2)
+    weights = fit_weights(choices, np.array([[-6.0], [1], [2]]), 5)
+    assert weights[:, 0] == pytest.approx([0.69, 1, 2], abs=0.2)
 
 
 def test_a_long_profile_names_the_films_with_the_largest_shares():

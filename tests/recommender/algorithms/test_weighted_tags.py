@@ -53,7 +53,7 @@ def values(model):
             for user, profile in each.items()
             for tag, related in model.meanings(profile).items()
         },
-        "RP": table(unscaled @ model.folder_items @ model.relevance * model.iif, items, tags),
+        "RP": table(unscaled @ model.pair_items @ model.relevance * model.iif, items, tags),
         "RU": {user: {tags[t]: weight for t, weight in model.tag_profile(each[user])} for user in users},
         "similarity": table(neighbours, users, users),
         "scores": table(model.score(people), users, items, absent=-np.inf),
