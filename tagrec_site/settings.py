@@ -66,13 +66,14 @@ MIDDLEWARE = [
     "survey.views.operations.repeats.Repeats",  # outside everything that sets a cookie
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "survey.views.people.known_browsers.remember",
+    "survey.views.people.known_browsers.RememberBrowser",
     "survey.views.operations.time_zones.readers_zone",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "survey.views.operations.nul_characters.NulsToSpaces",
     "survey.views.operations.vanished.Vanished",
 ]
 ROOT_URLCONF = "tagrec_site.urls"
@@ -136,7 +137,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_THROTTLE_CLASSES": ["survey.api.throttles.PerCaller"],
+    "DEFAULT_THROTTLE_CLASSES": ["survey.api.throttles.PerStranger", "survey.api.throttles.PerUser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "survey.api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

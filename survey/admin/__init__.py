@@ -6,7 +6,5 @@ from survey.admin.catalogue import films, tags
 from survey.admin.people import invitations, users
 from survey.admin.studies import pages
 
-__all__ = ["films", "invitations", "operations", "pages", "ratings", "tags", "users"]
-
 admin.site.site_header = admin.site.site_title = _("tagrec admin")
 admin.site.index_title = _("Manage the site")

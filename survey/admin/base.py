@@ -3,19 +3,21 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
 
-class SiteDataAdmin(admin.ModelAdmin):
-    """For rows that the models learn from. A subclass saves and deletes them through a service."""
+def render_page(request: HttpRequest, template: str, title: Any, **context: Any) -> TemplateResponse:
+    context |= admin.site.each_context(request) | {"title": title}
+    return TemplateResponse(request, f"admin/{template}.html", context)
+
+
+class SiteAdmin(admin.ModelAdmin):
+    """A model's admin that can have pages of its own."""
 
     show_full_result_count = False
-    list_per_page = 50  # drawing the rows is most of a list's time
-    # What goes with a deleted row, as (model, path to the row). Counted, because there may be millions.
-    dependants: tuple[tuple[Any, str], ...] = ()
+    templates = ""  # their folder under admin/, if it is not survey/MODEL
 
     def route(self, pattern: str, view: Callable[..., HttpResponse], name: str, *needs: str) -> URLPattern:
         """A page for staff who hold all of these permissions on the model, such as "change"."""
@@ -33,21 +35,28 @@ class SiteDataAdmin(admin.ModelAdmin):
         return reverse(f"admin:survey_{self.opts.model_name}_{name}", args=arguments)
 
     def own_page(self, request: HttpRequest, name: str, title: Any, **context: Any) -> TemplateResponse:
-        context |= self.admin_site.each_context(request) | {"opts": self.opts, "title": title}
-        return TemplateResponse(request, f"admin/survey/{self.opts.model_name}/{name}.html", context)
+        folder = self.templates or f"survey/{self.opts.model_name}"
+        return render_page(request, f"{folder}/{name}", title, opts=self.opts, **context)
+
+
+class ChangedByAdminsAlone(SiteAdmin):
+    def has_add_permission(self, request: Any, obj: Any = None) -> bool:
+        return request.user.is_superuser
+
+    has_change_permission = has_delete_permission = has_add_permission
+
+
+class SeenByAdminsAlone(ChangedByAdminsAlone):
+    has_module_permission = has_view_permission = ChangedByAdminsAlone.has_add_permission
+
+
+class SiteDataAdmin(SiteAdmin):
+    """For rows that the models learn from. A subclass saves and deletes them through a service."""
+
+    list_per_page = 50  # drawing the rows is most of a list's time
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         self.delete_queryset(request, self.model._default_manager.filter(pk=obj.pk))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        counts = {self.opts.verbose_name_plural: len(objs)}
-        forbidden = set()
-        for model, key in self.dependants:
-            if count := model.objects.filter(**{f"{key}__in": objs}).count():
-                counts[model._meta.verbose_name_plural] = count
-                if not request.user.has_perm(f"survey.delete_{model._meta.model_name}"):
-                    forbidden.add(model._meta.verbose_name)
-        return [str(row) for row in objs], counts, forbidden, []
-
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
-        return super().get_search_results(request, queryset, search_term.replace("\0", " "))
+        return [str(row) for row in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []

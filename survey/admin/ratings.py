@@ -57,7 +57,7 @@ class RatingAdmin(SiteDataAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Rating], search_term: str) -> Any:
         if not search_term:
             return queryset, False
-        if user := accounts.named(search_term.replace("\0", " ").strip()):
+        if user := accounts.named(search_term.strip()):
             return queryset.filter(user=user), False
         films = search.Ranked(Item.objects.all(), search.matches(search_term))[:FILMS_SEARCHED]
         return queryset.filter(item__in=films), False

@@ -44,7 +44,8 @@ class Conflict(exceptions.APIException):
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, exceptions.NotAuthenticated | exceptions.AuthenticationFailed):
         try:
-            throttles.count_stranger(context["request"])  # DRF refuses these before it asks a throttle
+            # DRF refuses these before it asks a throttle.
+            throttles.PerStranger().allow_request(context["request"], context["view"])
         except exceptions.Throttled as refusal:
             error = refusal
     elif isinstance(error, TooManyTries):

@@ -2,7 +2,7 @@ from survey.models.catalogue.data_terms import DataTerms
 from survey.models.catalogue.films import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
 from survey.models.catalogue.posters import Poster
 from survey.models.catalogue.spellings import GenreAlias, TagAlias
-from survey.models.engine import results, state  # noqa: F401 (only the engine may use them)
+from survey.models.engine import results, state  # only the engine may use them
 from survey.models.jobs import Job
 from survey.models.people.attempts import Attempt
 from survey.models.people.invitations import Invitation
@@ -15,39 +15,3 @@ from survey.models.ratings.steering import Dismissal, SteeredTag, Steering
 from survey.models.ratings.unseen import Unseen
 from survey.models.ratings.watchlist import Watchlist
 from survey.models.studies import Impression, Participant, Study, StudyFilm
-
-__all__ = [
-    "ApiToken",
-    "Attempt",
-    "DataTerms",
-    "Dismissal",
-    "Genre",
-    "GenreAlias",
-    "GenredItem",
-    "ImportRow",
-    "Impression",
-    "Invitation",
-    "Item",
-    "ItemAlias",
-    "ItemTag",
-    "Job",
-    "Participant",
-    "Poster",
-    "RaterSource",
-    "Rating",
-    "RatingImport",
-    "Revocation",
-    "SteeredTag",
-    "Steering",
-    "Study",
-    "StudyFilm",
-    "Tag",
-    "TagAlias",
-    "TagMeanWeight",
-    "TaggedItem",
-    "Tagging",
-    "Unseen",
-    "User",
-    "WTag",
-    "Watchlist",
-]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 from django.utils import timezone
-from django.utils.formats import date_format, number_format
+from django.utils.formats import date_format
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
@@ -46,11 +46,6 @@ def job_name(job: Job) -> str:
 def age(moment: datetime) -> str:
     is_recent = timezone.now() - moment < timedelta(minutes=1)
     return str(_("under a minute")) if is_recent else timesince(moment, depth=1)
-
-
-@register.filter
-def grouped(number: int) -> str:
-    return number_format(number, force_grouping=True)
 
 
 @register.inclusion_tag("admin/engine/overview.html", takes_context=True)

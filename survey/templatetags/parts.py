@@ -1,7 +1,5 @@
 """The pieces that pages are made of. With `posters` and `stars`, a new page needs no CSS of its own."""
 
-from collections.abc import Sequence
-from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -10,8 +8,7 @@ from django.core.paginator import Page
 from django.template import RequestContext
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
-from django.utils.http import urlencode
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
@@ -19,6 +16,7 @@ from recommender.algorithm import Source
 from survey.models import Item
 from survey.services.catalogue.paging import CursorPaginator
 from survey.services.engine.reasons import REST, Reason
+from survey.templatetags.links import tag_link
 
 register = template.Library()
 
@@ -39,14 +37,6 @@ def film_card(
 def chip(tag: str, tone: str = "") -> SafeString:
     """Tones: positive, negative, learned (from similar raters); or several, with spaces."""
     return format_html('<span class="chip {}">{}</span>', tone, tag)
-
-
-@register.simple_tag
-def chips(tags: Sequence[str], tone: str = "", learned: Sequence[str] = ()) -> SafeString:
-    new = set(learned)
-    return format_html_join(
-        " ", "{}", ([chip(tag, f"{tone} learned" if tag in new else tone)] for tag in tags)
-    )
 
 
 @register.simple_tag
@@ -75,14 +65,7 @@ def reason_chips(reasons: list[Reason]) -> SafeString:
     shown: dict[str, tuple[str, str]] = {}
     for tag, tone, sign in in_favour[:MOST_CHIPS_FOR] + against[:MOST_CHIPS_AGAINST]:
         shown.setdefault(str(tag), (tone, sign))
-    page = reverse("tag")
-    return mark_safe(" ".join(_tag_link(page, tag, tone, sign) for tag, (tone, sign) in shown.items()))
-
-
-@lru_cache(maxsize=4096)
-def _tag_link(page: str, tag: str, tone: str, sign: str) -> SafeString:
-    query = urlencode({"name": tag})
-    return format_html('<a class="chip {}" href="{}?{}">{}{}</a>', tone, page, query, sign, tag)
+    return mark_safe(" ".join(tag_link(tag, f"chip {tone}", sign) for tag, (tone, sign) in shown.items()))
 
 
 @register.simple_tag

@@ -1,4 +1,4 @@
-"""Steering for any page: put {% steering_head %} in its head and {% steering_panel %} in its body."""
+"""Steering for any page: include ratings/steering_head.html in its head, and {% steering_panel %} below."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -27,11 +27,6 @@ STOP_NAMES = {
     2: _("Very adventurous"),
 }
 LEAN_NAMES = {Lean.MORE: _("More"), Lean.LESS: _("Less"), Lean.NEVER: _("Never")}
-
-
-@register.inclusion_tag("ratings/steering_head.html")
-def steering_head() -> dict[str, Any]:
-    return {}
 
 
 @register.inclusion_tag("ratings/steering_panel.html", takes_context=True)

@@ -3,52 +3,40 @@
 from collections.abc import Mapping, Sequence
 
 from django import template
-from django.template import RequestContext
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
-from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from survey.models import Item
 from survey.services.taste import overview
 from survey.services.taste.user_models import Example
+from survey.templatetags.links import tag_link
 from survey.templatetags.posters import poster
 
 register = template.Library()
 
+TAGS_IN_VIEW = 14
 WIDEST_BAR = 70  # per cent of one side of the chart; the rest is for the number
 
 
-def _tag_link(context: RequestContext, tag: str, classes: str) -> SafeString:
-    address = f"{context['tag_url']}?{urlencode({'name': tag})}"
-    return format_html('<a class="{}" href="{}">{}</a>', classes, address, tag)
+@register.simple_tag
+def taste_summary(drawn: overview.Portrait) -> SafeString:
+    return mark_safe(overview.summary(drawn, tag_link))
 
 
-@register.simple_tag(takes_context=True)
-def taste_summary(context: RequestContext, drawn: overview.Portrait) -> SafeString:
-    return mark_safe(overview.summary(drawn, lambda tag, side: _tag_link(context, tag, side)))
-
-
-@register.simple_tag(takes_context=True)
-def tag_links(context: RequestContext, tags: Sequence[str] | str, learned: Sequence[str] = ()) -> SafeString:
+@register.simple_tag
+def tag_links(tags: Sequence[str] | str, learned: Sequence[str] = ()) -> SafeString:
     """Chips that open their tags' pages. Those in `learned` are dashed."""
-    links = (
-        _tag_link(context, tag, "chip learned" if tag in learned else "chip")
-        for tag in ([tags] if isinstance(tags, str) else tags)
-    )
-    return mark_safe(" ".join(links))
+    names = [tags] if isinstance(tags, str) else tags
+    return mark_safe(" ".join(tag_link(tag, "chip learned" if tag in learned else "chip") for tag in names))
 
 
-@register.inclusion_tag("taste/tag_cloud.html", takes_context=True)
-def tag_cloud(context: RequestContext, tags: list[str], learned: bool = False) -> dict[str, object]:
+@register.inclusion_tag("taste/tag_cloud.html")
+def tag_cloud(tags: list[str], learned: bool = False) -> dict[str, object]:
     """The first tags as chips, and the rest one click away as plain words: there can be hundreds."""
-    most = context["in_view"]
-    return {
-        "chips": tag_links(context, tags[:most], tags[:most] if learned else ()),
-        "rest": tags[most:],
-        "learned": learned,
-    }
+    shown, rest = tags[:TAGS_IN_VIEW], tags[TAGS_IN_VIEW:]
+    return {"chips": tag_links(shown, shown if learned else ()), "rest": rest, "learned": learned}
 
 
 @register.simple_tag

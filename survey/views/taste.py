@@ -15,7 +15,7 @@ from survey.services.ratings import steering
 from survey.services.taste import overview, tag_meanings, user_models
 from survey.views.base import RaterRequest, choice, page_of
 
-ROWS, TAGS_IN_VIEW = 8, 14
+ROWS = 8
 TABS = {
     "taste": _("Your taste"),
     "patterns": _("Patterns"),
@@ -61,11 +61,12 @@ def _sides(request: RaterRequest, name: str, support: int) -> Context:
     model: Any = user_models.describe(
         site, request.user, support, enriched_patterns=name == "enriched_patterns"
     )
-    sides = [
-        {**model[side], name: page_of(request, model[side][name], ROWS, f"{side}_{name}"), "name": side}
-        for side in user_models.SIDES
-    ]
-    context = {"sides": sides, "unrated": not any(side["films"] for side in sides), "in_view": TAGS_IN_VIEW}
+    sides = []
+    for side in user_models.SIDES:
+        page = page_of(request, model[side][name], ROWS, list_name := f"{side}_{name}")
+        listed = {"list_name": list_name, "page": page, "is_cut": model[side].get(f"{name}_cut")}
+        sides.append({**model[side], **listed, name: page, "name": side})
+    context = {"sides": sides, "unrated": not any(side["films"] for side in sides)}
     if name == "patterns":
         context["films"] = _films(pattern["examples"] for side in sides for pattern in side["patterns"])
     return context

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.core.cache import cache
 from rest_framework.test import APIClient
 
 from survey.api import throttles
@@ -75,9 +76,10 @@ def test_no_parameter_or_field_crashes_on_what_a_database_cannot_hold(client_as,
 @pytest.fixture
 def clock(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(throttles, "monotonic", lambda: now[0])
-    for name in ("PER_USER", "PER_STRANGER"):
-        monkeypatch.setattr(throttles, name, throttles.Rate(2))
+    cache.clear()
+    monkeypatch.setattr(throttles.PerUser, "timer", lambda self: now[0])
+    for throttle in (throttles.PerUser, throttles.PerStranger):
+        monkeypatch.setattr(throttle, "rate", "2/minute")
     return now
 
 
@@ -86,6 +88,7 @@ def test_a_person_over_the_rate_waits_and_others_do_not(api, client_as, clock):
     clock[0] = 20
     refused = api.get(f"{API}/account/")
     assert (shape(refused), refused["Retry-After"]) == ((429, "throttled"), "40")
+    assert refused.json()["detail"].startswith("The limit is 2 requests a minute.")
     assert client_as("rater").get(f"{API}/account/").status_code == 200
     clock[0] = 60
     assert api.get(f"{API}/account/").status_code == 200

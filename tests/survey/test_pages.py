@@ -30,6 +30,12 @@ def test_nonsense_in_the_address_still_gives_the_page(visitor, opinions):
             assert visitor.get(path, dict.fromkeys(names, value)).status_code == 200
 
 
+def test_a_nul_in_an_address_or_a_form_is_read_as_a_space(visitor, rater, films):
+    assert visitor.get("/films/", {"tag": "a\0b"}).context["tags"] == ["a b"]
+    visitor.post(f"/films/{films[1].pk}/", {"tag": "slow\0burn"})
+    assert rater.taggings.get().tag.name == "slow burn"
+
+
 def test_the_survey_filters_orders_and_pages(visitor, starter):
     def listed(**query):
         return list(visitor.get("/films/", query).context["page"])

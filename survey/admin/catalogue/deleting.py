@@ -6,7 +6,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from survey.admin.base import SiteDataAdmin
+from survey.models import Tagging
 from survey.services import catalogue
+from survey.services.catalogue import losses
 
 
 class CatalogueAdmin(SiteDataAdmin):
@@ -18,11 +20,9 @@ class CatalogueAdmin(SiteDataAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
         catalogue.delete(queryset)
 
-    def losses(self, rows: QuerySet[Any]) -> dict[str, int]:
-        raise NotImplementedError
-
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        names, _counts, forbidden, protected = super().get_deleted_objects(objs, request)
         # Django gives a list of one, or a query for any number.
         ids = objs.values("pk") if isinstance(objs, QuerySet) else [row.pk for row in objs]
-        return names, self.losses(self.model._default_manager.filter(pk__in=ids)), forbidden, protected
+        rows = self.model._default_manager.filter(pk__in=ids)
+        forbidden = {Tagging._meta.verbose_name} if losses.are_forbidden(rows, request.user) else set()
+        return [str(row) for row in objs], losses.of(rows), forbidden, []

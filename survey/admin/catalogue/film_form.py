@@ -15,7 +15,7 @@ from recommender.titles.normalising import imdb_code
 from survey.admin.catalogue.posters import PosterForm
 from survey.models import Genre, Item, Tag
 from survey.services.catalogue import film_editing
-from survey.views.people.forms import as_form_error
+from survey.views.base import as_form_error
 
 
 class ImdbField(forms.CharField):
@@ -73,20 +73,16 @@ class ItemForm(PosterForm):
                 "chosen_tags": [tag.name for tag in self.instance.tags.all()],
             }
 
-    def clean_chosen_genres(self) -> list[Any]:
-        return self._labels(Genre, self.cleaned_data["chosen_genres"])
+    def clean_chosen_genres(self) -> list[str]:
+        return self._checked(Genre, self.cleaned_data["chosen_genres"])
 
-    def clean_chosen_tags(self) -> list[Any]:
-        return self._labels(Tag, self.cleaned_data["chosen_tags"])
+    def clean_chosen_tags(self) -> list[str]:
+        return self._checked(Tag, self.cleaned_data["chosen_tags"])
 
-    def _labels(self, model: Any, texts: list[str]) -> list[Any]:
+    def _checked(self, model: Any, texts: list[str]) -> list[str]:
         with as_form_error():
             labels = film_editing.labels_named(model, texts)
         new = [label for label in labels if not label.pk]
         if new and not self.user.has_perm(f"survey.add_{model._meta.model_name}"):
             raise forms.ValidationError(_("You may not create “%(name)s”.") % {"name": new[0].name})
-        return labels
-
-    def save_labels(self, item: Item) -> None:
-        film_editing.set_labels(item.genres, self.cleaned_data["chosen_genres"])
-        film_editing.set_labels(item.tags, self.cleaned_data["chosen_tags"])
+        return texts

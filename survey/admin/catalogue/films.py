@@ -21,7 +21,7 @@ from survey.admin.catalogue.tmdb import FetchesPosters
 from survey.models import GenredItem, Item, Tag, TaggedItem, Tagging
 from survey.models.ratings import is_public
 from survey.services import catalogue
-from survey.services.catalogue import browse, losses, suggestions, tmdb
+from survey.services.catalogue import browse, film_editing, suggestions
 
 REASONS = {
     Likeness.SAME_ID: _("Same TMDB id"),
@@ -79,9 +79,9 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
     show_facets = admin.ShowFacets.NEVER
     search_fields = ["search_text"]
     ordering = ["sort_title", "id"]
-    dependants = ((Tagging, "item"),)
     readonly_fields = ["current_poster"]
     actions = ["retire", "restore", "merge", "fetch_posters"]
+    merge_rows = staticmethod(catalogue.merge_films)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return WithRatings
@@ -98,13 +98,8 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
         return browse.matching(queryset, search_term), False
 
     def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:
-        tmdb.forget_if_ids_changed(obj)
-        super().save_model(request, obj, form, change)
-
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
-        form.save_poster(form.instance)
-        form.save_labels(form.instance)
+        film_editing.save(obj, form.cleaned_data["chosen_genres"], form.cleaned_data["chosen_tags"])
+        form.save_poster(obj)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, obj, change, **kwargs)  # a new class for each request
@@ -125,9 +120,6 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
     def restore(self, request: HttpRequest, queryset: QuerySet[Item]) -> None:
         count = catalogue.set_retired(queryset, False)
         self.message_user(request, ngettext("Restored %d film.", "Restored %d films.", count) % count)
-
-    def losses(self, rows: QuerySet[Item]) -> dict[str, int]:
-        return losses.of_films(rows)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         names, counts, forbidden, _protected = super().get_deleted_objects(objs, request)
@@ -164,6 +156,3 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
     def chosen(self, ids: list[str]) -> list[Any]:
         suggestions.count_ratings(films := super().chosen(ids))
         return sorted(films, key=lambda film: (film.retired, -film.rated))
-
-    def merge_rows(self, keep: Item, others: list[Item]) -> None:
-        catalogue.merge_films(keep, others)

@@ -13,10 +13,9 @@ from recommender.dataset import fold_tag
 from survey.admin.catalogue.deleting import CatalogueAdmin
 from survey.models import Genre
 from survey.services import catalogue
-from survey.services.catalogue import losses
-from survey.services.catalogue.labels import checked
 from survey.services.catalogue.suggestions import count_of
-from survey.views.people.forms import as_form_error
+from survey.services.ratings.own_tags import checked
+from survey.views.base import as_form_error
 
 MOST_SUGGESTED = 20
 
@@ -51,7 +50,7 @@ class LabelAdmin(CatalogueAdmin):
 
     def names(self, request: HttpRequest) -> JsonResponse:
         """For a film's autocomplete: those that start with the text first, then the shortest."""
-        key, typed = self.search_fields[0], fold_tag(request.GET.get("term", "").replace("\0", " "))
+        key, typed = self.search_fields[0], fold_tag(request.GET.get("term", ""))
         starts = Case(When(**{f"{key}__startswith": typed}, then=0), default=1)
         found = self.suggestible().filter(**{f"{key}__contains": typed}).order_by(starts, Length(key), key)
         names = found.values_list("name", flat=True)[:MOST_SUGGESTED]
@@ -61,9 +60,6 @@ class LabelAdmin(CatalogueAdmin):
 @admin.register(Genre)
 class GenreAdmin(LabelAdmin):
     search_fields = ["tag"]
-
-    def losses(self, rows: QuerySet[Genre]) -> dict[str, int]:
-        return losses.of_genres(rows)
 
     def save_model(self, request: HttpRequest, obj: Genre, form: Any, change: bool) -> None:
         if change:

@@ -1,5 +1,6 @@
 """The action and page that merge films or tags."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -13,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from recommender.errors import InputError
 from survey.admin.base import SiteDataAdmin
 from survey.services.catalogue.merging import MOST_AT_ONCE
+from survey.views.base import refusal_as_message
 
 SUGGESTIONS_PER_PAGE = 50
 
@@ -20,8 +22,7 @@ SUGGESTIONS_PER_PAGE = 50
 class Merges(SiteDataAdmin):
     """A subclass gives the merge itself, and a page of suggestions."""
 
-    def merge_rows(self, keep: Any, others: list[Any]) -> None:
-        raise NotImplementedError
+    merge_rows: Callable[[Any, list[Any]], Any]
 
     def merge_choices(self) -> QuerySet[Any]:
         """Annotated for the page. `chosen` gives the best one to keep first."""
@@ -40,7 +41,7 @@ class Merges(SiteDataAdmin):
 
     def merge_view(self, request: HttpRequest) -> HttpResponse:
         back = self.address("suggestions" if "suggested" in request.GET else "changelist")
-        try:
+        with refusal_as_message(request):
             rows = self.chosen(request.GET.getlist("id"))
             if not 2 <= len(rows) <= MOST_AT_ONCE:
                 raise InputError(_("Choose from 2 to %(most)d to merge.") % {"most": MOST_AT_ONCE})
@@ -49,8 +50,6 @@ class Merges(SiteDataAdmin):
                 title = _("Merge %(things)s") % {"things": self.opts.verbose_name_plural}
                 return self.own_page(request, "merge", title, rows=rows, back=back)
             self.merge_and_say(request, keep, rows)
-        except InputError as error:
-            self.message_user(request, str(error), messages.ERROR)
         return redirect(back)
 
     def chosen(self, ids: list[str]) -> list[Any]:

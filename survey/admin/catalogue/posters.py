@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from survey.models import Item
 from survey.services.catalogue import film_editing, posters
-from survey.views.people.forms import as_form_error
+from survey.views.base import as_form_error
 
 SIGNER_SALT = "tagrec poster"
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, OuterRef, QuerySet, Subquery
@@ -9,14 +9,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from recommender.errors import InputError
 from survey.admin.catalogue.labels import LabelAdmin
 from survey.admin.catalogue.merging import SUGGESTIONS_PER_PAGE, Merges
 from survey.models import Tag, TaggedItem, Tagging
 from survey.services import catalogue
-from survey.services.catalogue import losses, suggestions
-from survey.services.catalogue.labels import checked
+from survey.services.catalogue import suggestions
+from survey.services.catalogue.labels import add_tag
 from survey.services.ratings import own_tags
+from survey.views.base import refusal_as_message
 
 TYPED = Tagging.objects.filter(imported=False)
 
@@ -40,7 +40,7 @@ class TagAdmin(Merges, LabelAdmin):
     list_filter = [ReviewFilter]
     search_fields = ["name"]
     actions = ["approve", "hide", "merge"]
-    dependants = ((Tagging, "tag"),)
+    merge_rows = staticmethod(catalogue.merge_tags)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tag]:
         people = TYPED.filter(tag=OuterRef("pk")).values("tag").annotate(count=Count("user", distinct=True))
@@ -69,9 +69,6 @@ class TagAdmin(Merges, LabelAdmin):
             own_tags.review(Tag.objects.filter(pk=obj.pk), Tag.Status(obj.status))
         super().save_model(request, obj, form, change)
 
-    def losses(self, rows: QuerySet[Tag]) -> dict[str, int]:
-        return losses.of_tags(rows)
-
     def suggestible(self) -> QuerySet[Tag]:
         return Tag.objects.exclude(status=Tag.Status.HIDDEN)
 
@@ -80,14 +77,11 @@ class TagAdmin(Merges, LabelAdmin):
 
     def synonyms(self, request: HttpRequest) -> HttpResponse:
         if request.method == "POST":
-            try:
-                with transaction.atomic():
-                    rows = self.chosen(request.POST.getlist("id"))
-                    # A genre's name may have no tag yet.
-                    keep, _new = Tag.objects.get_or_create(name=checked(request.POST.get("keep", "")))
-                    self.merge_and_say(request, keep, rows)
-            except InputError as error:
-                self.message_user(request, str(error), messages.ERROR)
+            with refusal_as_message(request), transaction.atomic():
+                rows = self.chosen(request.POST.getlist("id"))
+                # A genre's name may have no tag yet.
+                keep, _new = add_tag(request.POST.get("keep", ""), Tag.Status.UNREVIEWED)
+                self.merge_and_say(request, keep, rows)
             return redirect(request.get_full_path())
         page = Paginator(suggestions.synonyms(), SUGGESTIONS_PER_PAGE).get_page(request.GET.get("page"))
         groups = suggestions.describe(list(page))
@@ -96,6 +90,3 @@ class TagAdmin(Merges, LabelAdmin):
     def merge_choices(self) -> QuerySet[Tag]:
         uses = suggestions.count_of(TaggedItem, "tag") + suggestions.count_of(Tagging, "tag")
         return Tag.objects.annotate(uses=uses).order_by("-uses", "name")
-
-    def merge_rows(self, keep: Tag, others: list[Tag]) -> None:
-        catalogue.merge_tags(keep, others)

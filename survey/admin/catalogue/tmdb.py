@@ -3,18 +3,18 @@
 from datetime import timedelta
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from recommender.errors import InputError
 from survey.admin.base import SiteDataAdmin
 from survey.models import Item, Job
 from survey.services.catalogue import tmdb
 from survey.services.operations import jobs
+from survey.views.base import refusal_as_message
 
 FAILURE_SHOWN_FOR = timedelta(days=7)
 
@@ -25,12 +25,10 @@ class FetchesPosters(SiteDataAdmin):
 
     @admin.action(description=_("Fill missing posters from TMDB"), permissions=["change"])
     def fetch_posters(self, request: Any, queryset: QuerySet[Item]) -> HttpResponse | None:
-        try:
+        with refusal_as_message(request):
             job = tmdb.start(list(queryset.values_list("pk", flat=True)), request.user)
-        except InputError as error:
-            self.message_user(request, str(error), messages.ERROR)
-            return None
-        return redirect(self.address("posters", job.pk))
+            return redirect(self.address("posters", job.pk))
+        return None
 
     def posters(self, request: HttpRequest, job_id: int) -> HttpResponse:
         job = get_object_or_404(_own_jobs(request), pk=job_id)

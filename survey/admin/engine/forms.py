@@ -6,11 +6,11 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from recommender import registry
-from recommender.errors import InputError
 from recommender.evaluation.plan import Plan
 from recommender.evaluation.protocols import PROTOCOLS
 from survey.models import User
 from survey.services.people import accounts
+from survey.views.base import as_form_error
 
 MOST_SEEDS = 20
 
@@ -29,10 +29,8 @@ class ParametersForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         given = {key: value for key, value in self.cleaned_data.items() if value not in (None, "")}
-        try:
+        with as_form_error():
             self.config_type.parse(given)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from error
         return given
 
 

@@ -5,18 +5,18 @@ from typing import Any
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from recommender import registry
-from recommender.errors import InputError
+from survey.admin.base import render_page
 from survey.admin.engine.forms import EvaluationForm, ParametersForm, PreviewForm
 from survey.models import Job
 from survey.services.engine import algorithm_choice
 from survey.services.engine.recommendations import Recommendations
 from survey.services.operations import jobs
-from survey.views.base import RaterRequest
+from survey.views.base import RaterRequest, refusal_on
 
 PREVIEWED = 20
 # The report brings its own styles. The sandbox gives it no scripts, forms or cookies.
@@ -33,11 +33,6 @@ def for_superusers(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpR
         return view(request, **arguments)
 
     return admin.site.admin_view(checked)
-
-
-def _page(request: RaterRequest, template: str, title: str, **context: Any) -> HttpResponse:
-    context |= admin.site.each_context(request) | {"title": title}
-    return render(request, f"admin/engine/{template}.html", context)
 
 
 def _show(job: Job) -> HttpResponse:
@@ -71,9 +66,9 @@ def algorithm(request: RaterRequest) -> HttpResponse:
     if form.is_valid():
         choice = {"parameters": form.cleaned_data, "make_default": "make_default" in request.POST}
         return _show(jobs.start("choose_algorithm", request.user, {"algorithm": name, **choice}))
-    return _page(
+    return render_page(
         request,
-        "algorithm",
+        "engine/algorithm",
         _("Algorithm"),
         form=form,
         name=name,
@@ -89,11 +84,9 @@ def algorithm(request: RaterRequest) -> HttpResponse:
 def preview(request: RaterRequest) -> HttpResponse:
     form, picks = PreviewForm(request.GET or None), None
     if form.is_valid():
-        try:
+        with refusal_on(form, "algorithm"):
             picks = Recommendations(form.cleaned_data["username"], form.cleaned_data["algorithm"])[:PREVIEWED]
-        except InputError as error:
-            form.add_error("algorithm", str(error))
-    return _page(request, "preview", _("Preview someone's list"), form=form, picks=picks)
+    return render_page(request, "engine/preview", _("Preview someone's list"), form=form, picks=picks)
 
 
 @for_superusers
@@ -105,7 +98,7 @@ def evaluate(request: RaterRequest) -> HttpResponse:
         baseline = default if default in form.cleaned_data["algorithms"] else ""
         return _show(jobs.start("evaluate", request.user, form.cleaned_data | {"baseline": baseline}))
     earlier = Job.objects.filter(kind="evaluate")[:10]
-    return _page(request, "evaluate", _("Evaluate on this site's data"), form=form, jobs=earlier)
+    return render_page(request, "engine/evaluate", _("Evaluate on this site's data"), form=form, jobs=earlier)
 
 
 def _file_of(job_id: int, kind: str, **options: Any) -> FileResponse:

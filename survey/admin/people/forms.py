@@ -5,10 +5,10 @@ from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import forms as auth_forms
 from django.utils.translation import gettext_lazy as _
 
-from recommender.errors import InputError
 from survey.models import User
 from survey.services.people import accounts, roles, usernames
-from survey.views.people.forms import ThrottledLoginForm, as_form_error
+from survey.views.base import as_form_error, refusal_on
+from survey.views.people.forms import ThrottledLoginForm
 
 
 class LoginForm(ThrottledLoginForm, AdminAuthenticationForm):
@@ -60,10 +60,8 @@ class PasswordForm(auth_forms.AdminPasswordChangeForm):
     def clean(self) -> dict[str, Any] | None:
         cleaned = super().clean()
         if not self.cleaned_data["set_usable_password"]:
-            try:
+            with refusal_on(self, "usable_password"):  # the page shows no other errors than fields'
                 roles.keep_an_admin(User.objects.filter(pk=self.user.pk))
-            except InputError as error:
-                self.add_error("usable_password", str(error))  # the page shows no other errors than fields'
         return cleaned
 
     def clean_password1(self) -> str:

@@ -15,10 +15,10 @@ from django.utils.translation import ngettext
 
 from recommender.errors import InputError
 from recommender.writers.spreadsheet import escape_formula
-from survey.admin.people.users import ChangedByAdminsAlone
+from survey.admin.people.users import PeopleAdmin
 from survey.models import Invitation
 from survey.services.people import contacts, invitations
-from survey.views.people.forms import as_form_error
+from survey.views.base import as_form_error
 
 STATES = {"open": _("Open"), "joined": _("Joined"), "expired": _("Expired"), "revoked": _("Revoked")}
 
@@ -68,15 +68,12 @@ class StateFilter(admin.SimpleListFilter):
             "revoked": Q(revoked=True),
             "expired": Q(user=None, revoked=False, expires__lte=timezone.now()),
         }
-        return (
-            queryset.usable()
-            if self.value() == "open"
-            else queryset.filter(states.get(self.value() or "", Q()))
-        )
+        state = self.value() or ""
+        return queryset.usable() if state == "open" else queryset.filter(states.get(state, Q()))
 
 
 @admin.register(Invitation)
-class InvitationAdmin(ChangedByAdminsAlone):
+class InvitationAdmin(PeopleAdmin):
     list_display = ["person", "state", "user", "mail", "created", "expires", "next_url"]
     list_display_links = None
     list_filter = [StateFilter, "mail"]
@@ -84,10 +81,6 @@ class InvitationAdmin(ChangedByAdminsAlone):
     search_fields = ["name", "email"]
     fields = readonly_fields = ("name", "email", "user", "mail", "created", "expires", "revoked", "next_url")
     actions = ["reissue", "new_links", "revoke"]
-    show_full_result_count = False
-
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
-        return super().get_search_results(request, queryset, search_term.replace("\0", " "))
 
     @admin.display(description=_("person"), ordering="name")
     def person(self, invitation: Invitation) -> str:
@@ -106,7 +99,7 @@ class InvitationAdmin(ChangedByAdminsAlone):
         form = InviteForm(data=sent[0], files=sent[1], initial={"next": request.GET.get("next", "")})
         if not form.is_valid():
             context = {"form": form, "can_mail": bool(settings.EMAIL_HOST), "days": invitations.DAYS}
-            return self.page(request, "invite", _("Invite people"), context)
+            return self.own_page(request, "invite", _("Invite people"), **context)
         given = form.cleaned_data
         made = invitations.invite(
             given["contacts"], request.user, next_url=given["next"], mail=not given["links_only"]
@@ -142,4 +135,4 @@ class InvitationAdmin(ChangedByAdminsAlone):
             "days": invitations.DAYS,
             "csv": base64.b64encode(file.getvalue().encode("utf-8-sig")).decode(),
         }
-        return self.page(request, "links", _("Invitations"), context | notes)
+        return self.own_page(request, "links", _("Invitations"), **context, **notes)

@@ -1,15 +1,14 @@
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import ChangeList
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, F, Min, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Count, F, Min, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -17,17 +16,16 @@ from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from recommender.errors import InputError
-from survey.admin.base import SiteDataAdmin
+from survey.admin.base import ChangedByAdminsAlone, SiteDataAdmin
 from survey.admin.people import forms
 from survey.models import Invitation, Rating, Tagging, User
+from survey.services.catalogue.suggestions import count_of
 from survey.services.operations import jobs
 from survey.services.people import accounts, mailing, roles
+from survey.views.base import refusal_as_message
 
 NAMES_SHOWN = 50
-RATINGS = Coalesce(
-    Subquery(Rating.objects.filter(user=OuterRef("pk")).values("user").annotate(n=Count("*")).values("n")), 0
-)
+RATINGS = count_of(Rating, "user")
 
 
 admin.site.login_form = forms.LoginForm
@@ -36,24 +34,13 @@ admin.site.password_change = lambda request: redirect("account")  # type: ignore
 admin.site.unregister(Group)  # roles take its place
 
 
-class ChangedByAdminsAlone(admin.ModelAdmin):
+class PeopleAdmin(ChangedByAdminsAlone):
     """Whoever can change accounts can become an admin, so no lesser permission allows it."""
+
+    templates = "people"
 
     class Media:
         css = {"all": ["css/admin-people.css"]}
-
-    def has_add_permission(self, request: Any) -> bool:
-        return request.user.is_superuser
-
-    def has_change_permission(self, request: Any, obj: Any = None) -> bool:
-        return request.user.is_superuser
-
-    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
-        return request.user.is_superuser
-
-    def page(self, request: HttpRequest, name: str, title: Any, context: dict[str, Any]) -> TemplateResponse:
-        frame = self.admin_site.each_context(request) | {"title": title, "opts": self.opts}
-        return TemplateResponse(request, f"admin/people/{name}.html", frame | context)
 
 
 class PeopleList(ChangeList):
@@ -68,7 +55,7 @@ class PeopleList(ChangeList):
 
 
 @admin.register(User)
-class UserAdmin(ChangedByAdminsAlone, SiteDataAdmin, auth_admin.UserAdmin):
+class UserAdmin(PeopleAdmin, SiteDataAdmin, auth_admin.UserAdmin):
     form = forms.PersonForm
     add_form = forms.NewPersonForm
     change_password_form = forms.PasswordForm
@@ -132,15 +119,12 @@ class UserAdmin(ChangedByAdminsAlone, SiteDataAdmin, auth_admin.UserAdmin):
         if mailed:
             jobs.start("mail_reminders", request.user, {"users": sorted(mailed)})
         texts = [(user, mailing.reminder_text(user, user.rated)) for user in people if user.pk not in mailed]
-        return self.page(request, "reminders", _("Reminders"), {"mailed": len(mailed), "texts": texts})
+        return self.own_page(request, "reminders", _("Reminders"), mailed=len(mailed), texts=texts)
 
     @admin.action(description=_("Deactivate selected people"), permissions=["change"])
     def deactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        try:
+        with refusal_as_message(request):
             count = roles.set_active(queryset, False)
-        except InputError as error:
-            self.message_user(request, str(error), messages.ERROR)
-        else:
             self.message_user(
                 request, ngettext("Deactivated %d account.", "Deactivated %d accounts.", count) % count
             )
@@ -159,18 +143,15 @@ class UserAdmin(ChangedByAdminsAlone, SiteDataAdmin, auth_admin.UserAdmin):
         for user in queryset.filter(source=None, is_active=True):
             links.append((user.username, accounts.set_password_link(user)))
             self.log_change(request, user, "Got a set-password link.")
-        return self.page(request, "password_links", _("Set-password links"), {"links": links})
+        return self.own_page(request, "password_links", _("Set-password links"), links=links)
 
     @admin.action(description=_("Erase selected people and their data"), permissions=["delete"])
     def delete_selected(self, request: HttpRequest, queryset: QuerySet[User]) -> HttpResponse:
         """In place of Django's own action, whose page speaks of objects and related items."""
         count, is_refused = queryset.count(), roles.are_the_last_admins(queryset)
         if request.POST.get("post") and not is_refused:
-            try:
+            with refusal_as_message(request):
                 accounts.remove(queryset)
-            except InputError as error:
-                self.message_user(request, str(error), messages.ERROR)
-            else:
                 self.message_user(request, ngettext("Erased %d person.", "Erased %d people.", count) % count)
             return redirect("admin:survey_user_changelist")
         context = {
@@ -182,7 +163,7 @@ class UserAdmin(ChangedByAdminsAlone, SiteDataAdmin, auth_admin.UserAdmin):
             "selected": request.POST.getlist(ACTION_CHECKBOX_NAME),
         }
         title = ngettext("Erase %d person?", "Erase %d people?", count) % count
-        return self.page(request, "erase", title, context)
+        return self.own_page(request, "erase", title, **context)
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         if not self.has_delete_permission(request):
@@ -207,6 +188,3 @@ class UserAdmin(ChangedByAdminsAlone, SiteDataAdmin, auth_admin.UserAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         # An imported rater is nobody's account.
         return [*self.readonly_fields, *(["username", "is_active"] if obj and obj.source_id else [])]
-
-    def mark_stale(self, rows: QuerySet[User]) -> None:
-        """An account's details are no part of any model."""

@@ -4,8 +4,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from recommender import registry
-from recommender.errors import InputError
 from survey.services.studies import design
+from survey.views.base import refusal_on
 
 MOST_STATEMENTS = 20
 
@@ -30,15 +30,11 @@ class StudyForm(forms.ModelForm):
         if self.errors:
             return given
         given["algorithms"] = list(dict.fromkeys(given["algorithms"]))
-        try:
+        with refusal_on(self, "algorithms"):
             design.check_arms(given["design"], given["algorithms"])
-        except InputError as refusal:
-            self.add_error("algorithms", str(refusal))
-        try:
+        with refusal_on(self, "subset"):
             needed = given["minimum_ratings"] + given["list_length"]
             design.select_films(
                 given["subset"], given["most_rated"], given["genres"], given["chosen_films"], needed
             )
-        except InputError as refusal:
-            self.add_error("subset", str(refusal))
         return given

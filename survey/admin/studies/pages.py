@@ -4,20 +4,21 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db import connection
 from django.db.models import Count, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import URLPattern, path, reverse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from recommender.errors import InputError
+from survey.admin.base import SeenByAdminsAlone
 from survey.admin.studies.form import StudyForm
 from survey.models import Participant, Study
 from survey.services.studies import design, estimates, export, results
+from survey.views.base import refusal_as_message
 
 WELCOME = ("name", "consent", "creates_accounts")
 DESIGN = ("design", "algorithms", "minimum_ratings", "list_length", "questions")
@@ -32,7 +33,7 @@ BUTTONS = {
 
 
 @admin.register(Study)
-class StudyAdmin(admin.ModelAdmin):
+class StudyAdmin(SeenByAdminsAlone):
     list_display = ["overview_link", "is_open", "joined", "finished", "design"]
     list_display_links = None
     autocomplete_fields = ["genres", "chosen_films"]
@@ -41,12 +42,6 @@ class StudyAdmin(admin.ModelAdmin):
     class Media:
         css = {"all": ["css/admin-study.css"]}
         js = ["js/admin-study.js"]
-
-    def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_superuser
-
-    has_view_permission = has_add_permission = has_module_permission
-    has_change_permission = has_delete_permission = has_module_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
         done = Count("participants", filter=Q(participants__finished__isnull=False))
@@ -61,7 +56,7 @@ class StudyAdmin(admin.ModelAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Study | None = None) -> Any:
         if obj and obj.first_joined:
             note = _("Someone has joined, so the design, the films and the questions can no longer change.")
-            overview = format_html('<a href="{}">{}</a>', _overview_address(obj), _("See them."))
+            overview = format_html('<a href="{}">{}</a>', self.address("overview", obj.pk), _("See them."))
             return [(None, {"fields": WELCOME, "description": format_html("{} {}", note, overview)})]
         return [
             (None, {"fields": WELCOME}),
@@ -94,7 +89,7 @@ class StudyAdmin(admin.ModelAdmin):
 
     @admin.display(description=_("study"), ordering="name")
     def overview_link(self, study: Study) -> str:
-        return format_html('<a href="{}">{}</a>', _overview_address(study), study)
+        return format_html('<a href="{}">{}</a>', self.address("overview", study.pk), study)
 
     @admin.display(description=_("joined"), ordering="people")
     def joined(self, study: Any) -> int:
@@ -105,19 +100,17 @@ class StudyAdmin(admin.ModelAdmin):
         return study.done
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.overview)
-        return [path("<int:study_id>/overview/", view, name="survey_study_overview"), *super().get_urls()]
+        return [
+            self.route("<int:study_id>/overview/", self.overview, "overview", "change"),
+            *super().get_urls(),
+        ]
 
     def overview(self, request: HttpRequest, study_id: int) -> Any:
-        if not self.has_change_permission(request):
-            raise PermissionDenied
         study = get_object_or_404(Study, pk=study_id)
         if request.method == "POST":
-            try:
+            with refusal_as_message(request):
                 return self._press(request, study, request.POST.get("do", ""))
-            except InputError as refusal:
-                messages.error(request, str(refusal))
-                return redirect(request.path)
+            return redirect(request.path)
         return self._show(request, study)
 
     def _press(self, request: HttpRequest, study: Study, button: str) -> HttpResponseBase:
@@ -134,8 +127,6 @@ class StudyAdmin(admin.ModelAdmin):
     def _show(self, request: HttpRequest, study: Study) -> HttpResponse:
         films = study.films.select_related("item").order_by("pk")
         context = {
-            **self.admin_site.each_context(request),
-            "title": study.name,
             "study": study,
             "films": Paginator(films, FILMS_A_PAGE).get_page(request.GET.get("page")),
             "link": design.join_link(study),
@@ -143,8 +134,4 @@ class StudyAdmin(admin.ModelAdmin):
             "results": results.summarise(study),
             "fewest": estimates.FEWEST,
         }
-        return render(request, "admin/survey/study/overview.html", context)
-
-
-def _overview_address(study: Study) -> str:
-    return reverse("admin:survey_study_overview", args=[study.pk])
+        return self.own_page(request, "overview", study.name, **context)

@@ -12,7 +12,6 @@ from survey.api.base import Endpoint
 from survey.models import Genre
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.catalogue import browse, tag_insights
-from survey.services.ratings import steering
 
 
 class GenreSerializer(serializers.Serializer):
@@ -55,13 +54,5 @@ class TagFacts(Endpoint):
         listed, tagged = browse.tagged(self.rater, name)
         if not listed:
             raise Http404
-        public = not tag_insights.is_private(self.rater, name)
-        facts = {
-            "name": name,
-            "films": len(listed),
-            "public": public,
-            "related": tag_insights.related(name) if public else [],
-            "record": tag_insights.record(self.rater, tagged),
-            "lean": steering.steered_tags(self.rater).filter(tag=name).values_list("lean", flat=True).first(),
-        }
+        facts = tag_insights.describe(self.rater, name, tagged) | {"films": len(listed)}
         return Response(TagFactsSerializer(facts).data)

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.conf import settings
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
@@ -14,6 +13,7 @@ from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.catalogue import browse
 from survey.services.engine import predictions
 from survey.services.ratings import own_tags
+from survey.views.base import film_or_404
 
 
 def image_url(item: Item) -> str:
@@ -65,7 +65,6 @@ class ItemList(ListAPIView, Endpoint):
     """Films: the best match for `q` first, or else the most rated, unless `order` says otherwise."""
 
     serializer_class = ItemSerializer
-    queryset = Item.objects.none()
 
     def get_queryset(self) -> Any:
         return browse.find(self.rater, **self.query(ItemQuery))
@@ -75,10 +74,9 @@ class ItemDetail(RetrieveAPIView, Endpoint):
     """One film, with its genres and tags."""
 
     serializer_class = ItemDetailSerializer
-    queryset = Item.objects.none()
 
     def get_object(self) -> Item:
-        return get_object_or_404(Item.objects.known_as(self.kwargs["pk"]))
+        return film_or_404(self.kwargs["pk"])
 
 
 class SimilarList(ListAPIView, Endpoint):
@@ -86,7 +84,6 @@ class SimilarList(ListAPIView, Endpoint):
 
     permission_classes = [OutsideStudies]
     serializer_class = ItemSerializer
-    queryset = Item.objects.none()
 
     def get_queryset(self) -> Any:
-        return predictions.similar(get_object_or_404(Item.objects.known_as(self.kwargs["pk"])))
+        return predictions.similar(film_or_404(self.kwargs["pk"]))

@@ -5,7 +5,6 @@ from rest_framework.generics import ListAPIView
 
 from recommender import registry
 from survey.api.base import Endpoint
-from survey.models import Item
 from survey.services.engine import algorithm_choice
 
 
@@ -20,7 +19,6 @@ class AlgorithmList(ListAPIView, Endpoint):
     """What `algorithm` can be."""
 
     serializer_class = AlgorithmSerializer
-    queryset = Item.objects.none()  # the schema wants one
 
     def get_queryset(self) -> Any:
         default = algorithm_choice.default()

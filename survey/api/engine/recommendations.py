@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import JSONParser
@@ -13,10 +12,10 @@ from survey.api.catalogue.items import ItemSerializer, image_url
 from survey.api.fields import GenreField
 from survey.api.ratings.stars import GivenRatingsSerializer
 from survey.api.studies import OutsideStudies
-from survey.models import Item
 from survey.models.catalogue.films import YEARS
 from survey.services.engine import predictions
 from survey.services.engine.recommendations import GuestRecommendations, Recommendation, Recommendations
+from survey.views.base import film_or_404
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -101,5 +100,5 @@ class PredictionDetail(Endpoint):
 
     def get(self, request: Request, pk: int) -> Response:
         """The stars that you would give a film, and what speaks for and against it."""
-        prediction = predictions.predict(self.rater, get_object_or_404(Item.objects.known_as(pk)))
+        prediction = predictions.predict(self.rater, film_or_404(pk))
         return Response(PredictionSerializer(prediction).data)

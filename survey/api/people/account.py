@@ -95,7 +95,6 @@ class TokenList(ListAPIView, Endpoint):
     """Your tokens, without their secrets."""
 
     serializer_class = TokenSerializer
-    queryset = ApiToken.objects.none()
 
     def get_queryset(self) -> QuerySet[ApiToken]:
         return self.rater.tokens.all()
@@ -113,5 +112,5 @@ class TokenDetail(Endpoint):
 
     def delete(self, request: Request, pk: int) -> Response:
         """Revoke a token."""
-        get_object_or_404(self.rater.tokens.all(), pk=pk).delete()
+        accounts.revoke_token(get_object_or_404(self.rater.tokens.all(), pk=pk))
         return Response(status=204)

@@ -95,7 +95,6 @@ class ImportList(ListAPIView, ImportEndpoint):
     """Your imports, the latest first."""
 
     parser_classes = [MultiPartParser]
-    queryset = RatingImport.objects.none()
 
     def get_queryset(self) -> QuerySet[RatingImport]:
         return self.rater.rating_imports.select_related("job")

@@ -7,8 +7,9 @@ from rest_framework.response import Response
 
 from survey.api.base import Endpoint
 from survey.api.fields import IdField
-from survey.models import Item, Tag, Tagging
+from survey.models import Tag, Tagging
 from survey.services.ratings import own_tags
+from survey.views.base import film_or_404
 
 
 class TagSerializer(serializers.Serializer):
@@ -43,24 +44,20 @@ class TagList(ListAPIView, Endpoint):
         return own_tags.suggestions(self.rater, asked["q"], steerable=asked["steerable"])
 
 
+@extend_schema(parameters=[TaggingQuery], methods=["GET"])
 class TaggingList(ListAPIView, Endpoint):
+    """The tags that you put on films, the latest first."""
+
     serializer_class = TaggingSerializer
 
     def get_queryset(self) -> QuerySet[Tagging]:
         return own_tags.own(self.rater).filter(**self.query(TaggingQuery))
 
-    @extend_schema(parameters=[TaggingQuery])
-    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
-        """The tags that you put on films, the latest first."""
-        return self.list(request)
-
     @extend_schema(responses={200: TaggingSerializer, 201: TaggingSerializer})
     def post(self, request: Request) -> Response:
         """Put a tag on a film. Repeating it changes nothing and answers 200."""
         given = self.body(TaggingSerializer)
-        tagging, is_new = own_tags.add(
-            self.rater, get_object_or_404(Item.objects.known_as(given["item_id"])), given["tag"]
-        )
+        tagging, is_new = own_tags.add(self.rater, film_or_404(given["item_id"]), given["tag"])
         return Response(TaggingSerializer(tagging).data, status=201 if is_new else 200)
 
 

@@ -12,10 +12,11 @@ from rest_framework.response import Response
 
 from survey.api.base import Endpoint
 from survey.api.fields import IdField, ImdbIdField, StarsField
-from survey.models import Item, Rating
+from survey.models import Rating
 from survey.models.ratings import STARS, unix_now
 from survey.services.catalogue import browse
 from survey.services.ratings import rating_lists, saving
+from survey.views.base import film_or_404
 
 CLOCK_SLACK_SECONDS = 24 * 3600
 
@@ -89,17 +90,15 @@ class ShelfQuery(serializers.Serializer):
     )
 
 
+@extend_schema(parameters=[ShelfQuery], methods=["GET"])
 class RatingList(ListAPIView, Endpoint):
+    """Your ratings, the latest first unless `order` says otherwise."""
+
     serializer_class = RatingSerializer
     parser_classes = [JSONParser]
 
     def get_queryset(self) -> QuerySet[Rating]:
         return browse.shelf(self.rater.ratings.all(), **self.query(ShelfQuery)).prefetch_related(None)
-
-    @extend_schema(parameters=[ShelfQuery])
-    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
-        """Your ratings, the latest first unless `order` says otherwise."""
-        return self.list(request)
 
     @extend_schema(request=GivenRatingsSerializer, responses=SavedSerializer)
     def post(self, request: Request) -> Response:
@@ -114,20 +113,20 @@ class RatingDetail(Endpoint):
 
     def get(self, request: Request, item_id: int) -> Response:
         """Your rating of a film."""
-        item = get_object_or_404(Item.objects.known_as(item_id))
+        item = film_or_404(item_id)
         return Response(RatingSerializer(get_object_or_404(self.rater.ratings, item=item)).data)
 
     @extend_schema(parameters=[LateQuery])
     def put(self, request: Request, item_id: int) -> Response:
         """Rate a film, or change your rating. Your next list reflects it."""
-        item = get_object_or_404(Item.objects.known_as(item_id))
+        item = film_or_404(item_id)
         rating = saving.rate(self.rater, item, self.body(RatingSerializer)["stars"], self._late())
         return Response(RatingSerializer(rating).data)
 
     @extend_schema(parameters=[LateQuery])
     def delete(self, request: Request, item_id: int) -> Response:
         """Clear your rating, if there is one."""
-        saving.clear(self.rater, get_object_or_404(Item.objects.known_as(item_id)), self._late())
+        saving.clear(self.rater, film_or_404(item_id), self._late())
         return Response(status=204)
 
     def _late(self) -> saving.Late | None:

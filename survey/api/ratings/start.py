@@ -1,4 +1,3 @@
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -6,8 +5,8 @@ from rest_framework.response import Response
 
 from survey.api.base import Endpoint
 from survey.api.catalogue.items import ItemSerializer
-from survey.models import Item
 from survey.services import start
+from survey.views.base import film_or_404
 
 
 class StartQuery(serializers.Serializer):
@@ -40,10 +39,10 @@ class Start(Endpoint):
 class UnseenDetail(Endpoint):
     def put(self, request: Request, item_id: int) -> Response:
         """Say that you have not seen a film. It can still be recommended."""
-        start.skip(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
+        start.skip(self.rater, film_or_404(item_id))
         return Response(status=204)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Take that answer back, if you gave it."""
-        start.unskip(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
+        start.unskip(self.rater, film_or_404(item_id))
         return Response(status=204)

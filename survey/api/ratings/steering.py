@@ -1,5 +1,4 @@
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -9,8 +8,9 @@ from rest_framework.response import Response
 from recommender.steering import ADVENTURE_SPREADS, Lean
 from survey.api.base import Endpoint
 from survey.api.catalogue.items import ItemSerializer
-from survey.models import Dismissal, Item, SteeredTag
+from survey.models import Dismissal, SteeredTag
 from survey.services.ratings import steering
+from survey.views.base import film_or_404
 
 
 class SteeringSerializer(serializers.Serializer):
@@ -49,14 +49,12 @@ class SteeringDetail(Endpoint):
 
 
 class SteeredTagList(ListAPIView, Endpoint):
+    """The tags that you steer, by name."""
+
     serializer_class = SteeredTagSerializer
 
     def get_queryset(self) -> QuerySet[SteeredTag]:
         return steering.steered_tags(self.rater)
-
-    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
-        """The tags that you steer, by name."""
-        return self.list(request)
 
     def post(self, request: Request) -> Response:
         """Ask for more of a tag, less of it, or never. It replaces what you asked of that tag before."""
@@ -87,10 +85,10 @@ class DismissalDetail(Endpoint):
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
         """Keep a film out of your lists."""
-        dismissal = steering.dismiss(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
+        dismissal = steering.dismiss(self.rater, film_or_404(item_id))
         return Response(DismissalSerializer(dismissal).data)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Let a film back into your lists."""
-        steering.restore(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
+        steering.restore(self.rater, film_or_404(item_id))
         return Response(status=204)

@@ -1,5 +1,4 @@
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -13,6 +12,7 @@ from survey.api.ratings.stars import ShelfQuery
 from survey.models import Item, Watchlist
 from survey.services.catalogue import browse
 from survey.services.ratings import watchlist
+from survey.views.base import film_or_404
 
 
 class WatchlistEntrySerializer(serializers.Serializer):
@@ -44,10 +44,10 @@ class EntryDetail(Endpoint):
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
         """Put a film on your watchlist. Its first rating takes it off."""
-        entry = watchlist.add(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
+        entry = watchlist.add(self.rater, film_or_404(item_id))
         return Response(WatchlistEntrySerializer(entry).data)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Take a film off your watchlist, if it is there."""
-        watchlist.remove(self.rater, get_object_or_404(Item.objects.known_as(item_id)))
+        watchlist.remove(self.rater, film_or_404(item_id))
         return Response(status=204)

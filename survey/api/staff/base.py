@@ -1,12 +1,13 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied, ValidationError
 from rest_framework.permissions import DjangoModelPermissions, IsAdminUser
 
 from survey.api.base import Endpoint
 from survey.api.fields import IdField
+from survey.services import catalogue
+from survey.services.catalogue import losses
 from survey.services.catalogue.merging import MOST_AT_ONCE
 
 VIEW, CHANGE, DELETE = (f"%(app_label)s.{verb}_%(model_name)s" for verb in ("view", "change", "delete"))
@@ -41,6 +42,8 @@ class CatalogueEndpoint(Endpoint):
             raise ValidationError({"others": missing})
         return list(found.values())
 
-    def protect(self, taggings: QuerySet[Any], instead: str) -> None:
-        if not self.rater.has_perm("survey.delete_tagging") and taggings.exists():
+    def delete_row(self, row: Any, instead: str) -> None:
+        rows = type(row).objects.filter(pk=row.pk)
+        if losses.are_forbidden(rows, self.rater):
             raise PermissionDenied(f"Only an admin can delete people's own tags. {instead}")
+        catalogue.delete(rows)

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListCreateAPIView, RetrieveUpdateDestroyAPIView
@@ -10,7 +9,6 @@ from rest_framework.permissions import SAFE_METHODS, IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from recommender.errors import InputError
 from survey.api.fields import IdField, ImdbIdField
 from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, Search
 from survey.models import Item
@@ -18,6 +16,7 @@ from survey.models.catalogue.films import TAG_LENGTH
 from survey.services import catalogue
 from survey.services.catalogue import browse, film_editing
 from survey.services.catalogue.suggestions import count_ratings
+from survey.views.base import as_form_error, film_or_404
 
 MOST_NAMES = 900
 
@@ -47,10 +46,8 @@ class FilmSerializer(serializers.ModelSerializer):
         return super().to_representation(item)
 
     def validate_image_url(self, address: str) -> str:
-        try:
+        with as_form_error():
             return film_editing.check_image_url(address, self.instance)
-        except InputError as refusal:
-            raise serializers.ValidationError(str(refusal)) from None
 
     def create(self, given: dict[str, Any]) -> Item:
         return self.update(Item(), given)
@@ -67,18 +64,16 @@ class FilmEndpoint(CatalogueEndpoint):
     queryset = Item.objects.prefetch_related("genres", "tags").order_by("pk")
 
 
+@extend_schema(parameters=[Search], methods=["GET"])
 class FilmList(ListCreateAPIView, FilmEndpoint):
+    """Every film, retired ones included. For editors and admins."""
+
     def filter_queryset(self, films: QuerySet[Any]) -> QuerySet[Any]:
         return browse.matching(films, self.query(Search)["q"])
 
     def paginate_queryset(self, queryset: Any) -> Any:
         count_ratings(page := super().paginate_queryset(queryset) or [])
         return page
-
-    @extend_schema(parameters=[Search])
-    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
-        """Every film, retired ones included. For editors and admins."""
-        return self.list(request)
 
     def post(self, request: Request, *args: object, **kwargs: object) -> Response:
         """Add a film."""
@@ -93,15 +88,14 @@ class FilmDetail(RetrieveUpdateDestroyAPIView, FilmEndpoint):
     def get_object(self) -> Item:
         """A merged film's id is followed only for reading: a repeated DELETE must not take the survivor."""
         if self.request.method in SAFE_METHODS:
-            return get_object_or_404(Item.objects.known_as(self.kwargs["pk"]))
+            return film_or_404(self.kwargs["pk"])
         return super().get_object()
 
     @transaction.atomic
     def perform_destroy(self, item: Item) -> None:
         list(Item.objects.select_for_update().filter(pk=item.pk))  # so that no rating arrives meanwhile
         catalogue.check_deletable([item])
-        self.protect(item.taggings.all(), "Retire the film instead.")
-        catalogue.delete(Item.objects.filter(pk=item.pk))
+        self.delete_row(item, "Retire the film instead.")
 
 
 class FilmMerge(FilmEndpoint):

@@ -44,14 +44,12 @@ class TagEndpoint(CatalogueEndpoint):
     queryset = Tag.objects.all()
 
 
+@extend_schema(parameters=[Search], methods=["GET"])
 class TagList(ListCreateAPIView, TagEndpoint):
+    """Every tag, hidden and unreviewed ones included. For editors and admins."""
+
     def filter_queryset(self, every: QuerySet[Any]) -> QuerySet[Any]:
         return every.filter(name__contains=fold_tag(self.query(Search)["q"]))
-
-    @extend_schema(parameters=[Search])
-    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
-        """Every tag, hidden and unreviewed ones included. For editors and admins."""
-        return self.list(request)
 
     def post(self, request: Request, *args: object, **kwargs: object) -> Response:
         """Add a tag. It is approved unless you say otherwise."""
@@ -65,8 +63,7 @@ class TagDetail(RetrieveUpdateDestroyAPIView, TagEndpoint):
 
     @transaction.atomic
     def perform_destroy(self, tag: Tag) -> None:
-        self.protect(tag.taggings.all(), "Hide the tag instead.")
-        catalogue.delete(Tag.objects.filter(pk=tag.pk))
+        self.delete_row(tag, "Hide the tag instead.")
 
 
 class TagMerge(TagEndpoint):

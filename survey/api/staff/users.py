@@ -60,15 +60,13 @@ class UserEndpoint(Endpoint):
     queryset = User.objects.order_by("pk")
 
 
+@extend_schema(parameters=[Search], methods=["GET"])
 class UserList(ListAPIView, UserEndpoint):
+    """Accounts and imported raters. For admins."""
+
     def filter_queryset(self, users: QuerySet[Any]) -> QuerySet[Any]:
         text = self.query(Search)["q"]
         return users.filter(Q(username__icontains=text) | Q(email__icontains=text))
-
-    @extend_schema(parameters=[Search])
-    def get(self, request: Request, *args: object, **kwargs: object) -> Response:
-        """Accounts and imported raters. For admins."""
-        return self.list(request)
 
     @extend_schema(request=NewUserSerializer, responses={201: AddedUserSerializer})
     def post(self, request: Request) -> Response:

@@ -15,6 +15,10 @@ def unix_now() -> int:
     return int(time.time())
 
 
+def moment(seconds: int | None) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+
+
 class Opinion(models.Model):
     user = models.ForeignKey(User, models.CASCADE, db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, verbose_name="film")
@@ -26,7 +30,7 @@ class Opinion(models.Model):
 
     @property
     def when(self) -> datetime | None:
-        return datetime.fromtimestamp(self.timestamp, UTC) if self.timestamp else None
+        return moment(self.timestamp)
 
 
 class Rating(Opinion):

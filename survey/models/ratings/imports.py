@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import datetime
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from survey.models.catalogue.films import TITLE_LENGTH, Item
 from survey.models.jobs import Job
 from survey.models.people.users import User
+from survey.models.ratings import moment
 
 
 class RatingImport(models.Model):
@@ -91,7 +92,7 @@ class ImportRow(models.Model):
 
     @property
     def when(self) -> datetime | None:
-        return datetime.fromtimestamp(self.timestamp, UTC) if self.timestamp else None
+        return moment(self.timestamp)
 
 
 class RatingStep(models.Model):

@@ -3,14 +3,3 @@
 from survey.services.catalogue.films import check_deletable, merge_films, set_retired
 from survey.services.catalogue.labels import merge_tags, rename_genre, rename_tag
 from survey.services.catalogue.rows import delete, save
-
-__all__ = [
-    "check_deletable",
-    "delete",
-    "merge_films",
-    "merge_tags",
-    "rename_genre",
-    "rename_tag",
-    "save",
-    "set_retired",
-]

@@ -10,8 +10,8 @@ from recommender.errors import InputError
 from survey.models import Genre, Item, Tag
 from survey.models.catalogue.spellings import genre_respellings, tag_respellings
 from survey.services.catalogue import tmdb
-from survey.services.catalogue.labels import checked
 from survey.services.engine import changes
+from survey.services.ratings.own_tags import checked
 
 _FOLDED_FIELD = {Genre: "tag", Tag: "name"}
 
@@ -28,9 +28,9 @@ def save(item: Item, genres: Sequence[str] | None = None, tags: Sequence[str] | 
     except IntegrityError:  # another request took it since
         raise InputError(_("Another film has that IMDb id.")) from None
     if genres is not None:
-        set_labels(item.genres, labels_named(Genre, genres))
+        _set_labels(item.genres, genres)
     if tags is not None:
-        set_labels(item.tags, labels_named(Tag, tags))
+        _set_labels(item.tags, tags)
     changes.catalogue_changed()
     return item
 
@@ -43,8 +43,8 @@ def labels_named(model: Any, texts: Sequence[str]) -> list[Any]:
     return [known.get(name) or model(**{"name": text, key: name}) for name, text in typed.items()]
 
 
-def set_labels(related: Any, labels: Sequence[Any]) -> None:
-    """Give a film's `genres` or `tags` just these, from `labels_named`."""
+def _set_labels(related: Any, texts: Sequence[str]) -> None:
+    labels = labels_named(related.model, texts)
     rows, key = related.model.objects, _FOLDED_FIELD[related.model]
     rows.bulk_create([label for label in labels if not label.pk], ignore_conflicts=True)
     related.set(rows.filter(**{f"{key}__in": [getattr(label, key) for label in labels]}))

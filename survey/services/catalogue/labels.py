@@ -1,29 +1,17 @@
 """Renaming and merging tags and genres."""
 
-import unicodedata
 from collections.abc import Iterable
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from recommender.dataset import fold_tag
 from recommender.errors import InputError
 from recommender.steering import Lean
 from survey.models import Genre, GenreAlias, SteeredTag, Tag, TagAlias
-from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.catalogue.merging import absorb, merging
 from survey.services.engine import changes
 from survey.services.ratings import own_tags
-
-
-def checked(text: str) -> str:
-    """The folded name of a catalogue tag or genre, which may be longer than one that a rater types."""
-    name = fold_tag(text)
-    if not 0 < len(name) <= TAG_LENGTH:
-        raise InputError(_("A name needs from 1 to %(most)d characters.") % {"most": TAG_LENGTH})
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-        raise InputError(_("A name cannot hold control characters."))
-    return name
+from survey.services.ratings.own_tags import checked
 
 
 @transaction.atomic

@@ -67,7 +67,7 @@ class Ranked(Films):
 
 def matches(query: str) -> Matches:
     """Retired films are included."""
-    query = query[:LONGEST_QUERY].replace("\0", " ").strip()
+    query = query[:LONGEST_QUERY].strip()
     if not normalising.fold(query):  # nothing but punctuation, which the index drops
         (ids,) = bulk.read_columns(Item.objects.filter(title__contains=query).order_by("pk"), id=np.int64)
         return Matches(ids, np.zeros(len(ids)))

@@ -1,6 +1,7 @@
 """What there is to say about one tag."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from survey.services.engine.cache import Stamp, cached
 from survey.services.engine.site import Site
 from survey.services.engine.tagged_films import films_with_tag
 from survey.services.operations import bulk
+from survey.services.ratings import steering
 
 RELATED_TAGS = 10
 RARITY_FILMS = 10  # added to a tag's films, so that two chance meetings do not outrank a steady companion
@@ -28,15 +30,22 @@ class Record:
         return round(round(self.mean or 0, 1) - round(self.overall or 0, 1), 1)
 
 
+def describe(user: User, name: str, item_ids: np.ndarray) -> dict[str, Any]:
+    """For the tag page and the API. A tag is private if they used it and no film carries it in public."""
+    public = not user.taggings.filter(tag__name=name).exists() or len(films_with_tag(Stamp.read(), name)) > 0
+    return {
+        "name": name,
+        "public": public,
+        "related": related(name) if public else [],
+        "record": record(user, item_ids),
+        "lean": steering.lean_of(user, name),
+    }
+
+
 def record(user: User, item_ids: np.ndarray) -> Record:
     rated, stars = bulk.read_columns(user.ratings.all(), item_id=np.int64, stars=np.float64)
     own = stars[np.isin(rated, item_ids)]
     return Record(len(own), *(float(some.mean()) if len(some) else None for some in (own, stars)))
-
-
-def is_private(user: User, name: str) -> bool:
-    """Whether they have used this tag, and no film carries it in public."""
-    return user.taggings.filter(tag__name=name).exists() and not len(films_with_tag(Stamp.read(), name))
 
 
 def related(name: str) -> list[str]:

@@ -216,8 +216,7 @@ def _is_due_for_tuning(state: SiteState, ratings: int) -> bool:
 def _count_ratings(data: Dataset) -> None:
     ids, stored = bulk.read_columns(Item.objects.all(), id=np.int64, rating_count=np.int64)
     # The extra zero is for films added since, which stand at position -1.
-    counts = np.bincount(data.profiles.ratings.indices, minlength=len(data.catalogue) + 1)
-    counts = counts[positions(data.catalogue.ids, ids)]
+    counts = np.append(data.profiles.item_counts, 0)[positions(data.catalogue.ids, ids)]
     ids, counts = ids[counts != stored], counts[counts != stored]
     for turn in bulk.turns(len(ids)):
         with transaction.atomic():

@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike
 from survey.models import User
 from survey.models.engine.state import SiteState
 from survey.services.engine import builds
-from survey.services.operations import queue
-from survey.services.operations.bulk import IN_VALUES
+from survey.services.operations import bulk, queue
 
 
 def rater_changed(user: User) -> None:
@@ -32,9 +31,8 @@ def list_changed(user: User) -> None:
 
 def raters_changed(user_ids: ArrayLike) -> None:
     """Many people's ratings changed at once. The sweep picks them up."""
-    ids = np.unique(user_ids).tolist()
-    for start in range(0, len(ids), IN_VALUES):
-        User.objects.filter(pk__in=ids[start : start + IN_VALUES]).update(version=F("version") + 1)
+    for ids in bulk.chunks(np.unique(user_ids).tolist()):
+        User.objects.filter(pk__in=ids).update(version=F("version") + 1)
     SiteState.change(changes=F("changes") + 1)
 
 

@@ -17,9 +17,7 @@ STAND_INS = ("enriched", "popular")
 @dataclass(frozen=True)
 class Row:
     pick: Recommendation
-    elsewhere: list[
-        tuple[str, int]
-    ]  # the letter of each other column that holds the film, and its rank there
+    elsewhere: list[tuple[str, int]]  # each other column that holds the film: its letter, and the rank there
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from recommender.progress import Progress, silent
 from survey.models import Job, User
 from survey.models.engine.state import SiteState
 from survey.services.engine import builds, results
-from survey.services.operations import queue
+from survey.services.operations import bulk, queue
 
 SHARD_SIZE = 200
 SHARD_PATIENCE = timedelta(seconds=60)
@@ -59,8 +59,7 @@ def refresh_shard(user_ids: list[int], snapshot: int) -> None:
 def stale_shards(snapshot: int) -> list[list[int]]:
     """Everyone whose stored results are old, the recently active first."""
     ordered = results.stale_users(snapshot).order_by(F("last_active").desc(nulls_last=True), "pk")
-    ids = list(ordered.values_list("pk", flat=True))
-    return [ids[start : start + SHARD_SIZE] for start in range(0, len(ids), SHARD_SIZE)]
+    return bulk.chunks(ordered.values_list("pk", flat=True), SHARD_SIZE)
 
 
 def rebuild_everything(progress: Progress = silent) -> int:

@@ -34,7 +34,6 @@ class Figures(TypedDict):
 
 def count(data: Dataset) -> Figures:
     profiles, item_tags = data.profiles, data.item_tags
-    per_film = np.bincount(profiles.ratings.indices)
     recent = np.flatnonzero(profiles.times > time.time() - 30 * DAY)
     return Figures(
         raters=int(np.count_nonzero(profiles.counts)),
@@ -42,8 +41,8 @@ def count(data: Dataset) -> Figures:
         ratings=profiles.ratings.nnz,
         recent_ratings=len(recent),
         films=len(data.catalogue),
-        rated_films=int(np.count_nonzero(per_film)),
-        well_rated_films=int(np.count_nonzero(per_film >= WELL_RATED)),
+        rated_films=int(np.count_nonzero(profiles.item_counts)),
+        well_rated_films=int(np.count_nonzero(profiles.item_counts >= WELL_RATED)),
         tagged_films=int(np.count_nonzero(np.diff(item_tags.indptr))),
         tags=int(np.count_nonzero(np.bincount(item_tags.indices))),
         history=history(profiles.times),

@@ -1,7 +1,7 @@
 """Millions of rows in and out, without a model instance for each."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,14 +17,14 @@ def read_columns(rows: models.QuerySet[Any], **dtypes: Any) -> list[np.ndarray]:
     """The named numeric fields, one array each."""
     record = np.dtype(list(dtypes.items()))
     query, parameters = rows.values_list(*dtypes).query.sql_with_params()
-    chunks = [np.zeros(0, record)]
+    parts = [np.zeros(0, record)]
     # PostgreSQL would otherwise hand over a whole table at once. A pooler cannot keep a cursor open.
     in_chunks = not (rows.query.where or connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS"))
     with connection.chunked_cursor() if in_chunks else connection.cursor() as cursor:
         cursor.execute(query, parameters)
         while batch := cursor.fetchmany(READ_ROWS):
-            chunks.append(np.array(batch, record))
-    return [np.concatenate([chunk[name] for chunk in chunks]) for name in dtypes]
+            parts.append(np.array(batch, record))
+    return [np.concatenate([part[name] for part in parts]) for name in dtypes]
 
 
 def film_ids(rows: models.QuerySet[Any]) -> np.ndarray:
@@ -52,6 +52,12 @@ def insert(
         else:
             slots = ", ".join(["%s"] * len(columns))
             cursor.executemany(f"{start} VALUES ({slots}) {conflict}", list(zip(*values, strict=True)))
+
+
+def chunks(values: Iterable[Any], size: int = IN_VALUES) -> list[list[Any]]:
+    """By default, no more in each than one query can name."""
+    listed = list(values)
+    return [listed[start : start + size] for start in range(0, len(listed), size)]
 
 
 def turns(total: int, size: int = WRITE_ROWS) -> Iterator[slice]:

@@ -62,6 +62,11 @@ def attach(job: Job, name: str, contents: IO[bytes]) -> None:
         job.upload.delete(save=False)
 
 
+def drop_upload(job: Job) -> None:
+    job.upload.delete(save=False)
+    Job.objects.filter(pk=job.pk).update(upload="")
+
+
 def retry(job: Job) -> None:
     failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
     if failed.update(status=Job.Status.QUEUED, attempts=0, error="", finished=None):

@@ -88,6 +88,10 @@ def issue_token(user: User, name: str = "") -> str:
     return secret
 
 
+def revoke_token(token: ApiToken) -> None:
+    token.delete()  # revocations.py records it, so that no restore brings it back
+
+
 def token_owner(secret: str) -> User | None:
     try:
         return User.objects.get(tokens__digest=_digest(secret), is_active=True)
@@ -111,6 +115,11 @@ def choose_public_name(user: User, name: str) -> None:
         raise InputError(_("A name cannot hold control characters."))
     user.public_name = name
     user.save(update_fields=["public_name"])
+
+
+def set_email(user: User, email: str) -> None:
+    user.email = email
+    user.save(update_fields=["email"])
 
 
 def leave(user: User) -> None:

@@ -11,14 +11,13 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import connection, transaction
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Model, QuerySet
 
 from recommender.progress import Progress
 from survey.models import (
     Invitation,
     Job,
     Tag,
-    TaggedItem,
     Tagging,
     User,
 )
@@ -41,8 +40,8 @@ def erase(users: QuerySet[User]) -> None:
     _forget_tags(Tagging.objects.filter(user__in=users, user__source=None))
     _forget_admin_history(User, ids)
     theirs = [row.pk for row in Session.objects.iterator() if row.get_decoded().get(SESSION_KEY) in ids]
-    for turn in bulk.turns(len(theirs), bulk.IN_VALUES):
-        Session.objects.filter(pk__in=theirs[turn]).delete()
+    for keys in bulk.chunks(theirs):
+        Session.objects.filter(pk__in=keys).delete()
     # Not the account's own address, which is whatever they typed and may be someone else's.
     addresses = Invitation.objects.filter(user__in=users).exclude(email="").values("email")
     Invitation.objects.filter(user=None, email__in=addresses).delete()
@@ -56,21 +55,16 @@ def erase(users: QuerySet[User]) -> None:
 
 def _forget_tags(taggings: QuerySet[Tagging]) -> None:
     """An editor's verdict on a word does not keep it here once its only author has left."""
-    others = Tagging.objects.filter(tag=OuterRef("pk")).exclude(pk__in=taggings.values("pk"))
-    keywords = TaggedItem.objects.filter(tag=OuterRef("pk"))
-    own_words = Tag.objects.filter(~Exists(others), ~Exists(keywords), pk__in=taggings.values("tag"))
+    own_words = own_tags.only_used_by(taggings)
     _forget_admin_history(Tag, [str(pk) for pk in own_words.values_list("pk", flat=True)])
     own_words.update(status=Tag.Status.UNREVIEWED)
     own_tags.forget(taggings)
 
 
 def _forget_admin_history(model: type[Model], ids: Collection[str]) -> None:
-    entries, listed = (
-        LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model)),
-        list(ids),
-    )
-    for turn in bulk.turns(len(listed), bulk.IN_VALUES):
-        entries.filter(object_id__in=listed[turn]).delete()
+    entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
+    for some in bulk.chunks(ids):
+        entries.filter(object_id__in=some).delete()
 
 
 def run_job(job: Job, progress: Progress) -> dict[str, Any]:

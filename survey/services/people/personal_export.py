@@ -6,7 +6,6 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -18,6 +17,7 @@ from django.utils.text import get_valid_filename
 from recommender.titles.normalising import imdb_code
 from recommender.writers.spreadsheet import escape_formula
 from survey.models import Item, Tag, User
+from survey.models.ratings import moment
 from survey.services import start
 from survey.services.ratings import watchlist
 
@@ -141,7 +141,7 @@ def _readable(column: str, value: Any) -> Any:
     if column.endswith("imdb_number"):
         return _imdb_id(value)
     if column.endswith("timestamp"):
-        return datetime.fromtimestamp(value, UTC) if value else None
+        return moment(value)
     return _json(value) if isinstance(value, dict | list) else value
 
 

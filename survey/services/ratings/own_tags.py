@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from recommender.dataset import fold_tag
 from recommender.errors import InputError
 from survey.models import Item, Tag, TaggedItem, Tagging, User
+from survey.models.catalogue.films import TAG_LENGTH
 from survey.models.catalogue.spellings import tag_respellings
 from survey.models.ratings import is_public
 from survey.services.engine import changes
@@ -21,7 +22,7 @@ LONGEST_TAG, MOST_PER_FILM, MOST_PER_PERSON = 50, 30, 20_000
 @transaction.atomic
 def add(user: User, item: Item, text: str) -> tuple[Tagging, bool]:
     """The tagging, and whether it is new."""
-    name = checked(text)
+    name = checked(text, LONGEST_TAG)
     item = hold_film(user, item)  # so that two requests cannot pass a limit
     name = tag_respellings().get(name, name)
     if existing := own(user).filter(item=item, tag__name=name).first():
@@ -49,12 +50,17 @@ def remove(user: User, tagging_id: int) -> None:
         changes.rater_changed(user)
 
 
+def only_used_by(taggings: QuerySet[Tagging]) -> QuerySet[Tag]:
+    others = Tagging.objects.filter(tag=OuterRef("pk")).exclude(pk__in=taggings.values("pk"))
+    keywords = TaggedItem.objects.filter(tag=OuterRef("pk"))
+    return Tag.objects.filter(~Exists(others), ~Exists(keywords), pk__in=taggings.values("tag"))
+
+
 def forget(taggings: QuerySet[Tagging]) -> None:
     """Delete these, and the words that only they used. Call it inside a transaction."""
     words = Tag.objects.filter(pk__in=taggings.values("tag"), status=Tag.Status.UNREVIEWED)
     list(words.select_for_update().order_by("pk").values_list("pk"))  # waits for anyone who is adding one
-    others = Tagging.objects.filter(tag=OuterRef("pk")).exclude(pk__in=taggings.values("pk"))
-    words.filter(~Exists(others), ~Exists(TaggedItem.objects.filter(tag=OuterRef("pk")))).delete()
+    only_used_by(taggings).filter(status=Tag.Status.UNREVIEWED).delete()
     taggings.delete()
 
 
@@ -106,13 +112,14 @@ def suggestions(user: User, text: str, *, steerable: bool = False) -> QuerySet[T
     )
 
 
-def checked(text: str) -> str:
+def checked(text: str, longest: int = TAG_LENGTH) -> str:
+    """The folded name of a tag or genre. One that a rater types is held to LONGEST_TAG."""
     name = fold_tag(text)
     kinds = {unicodedata.category(letter) for letter in name}
     if kinds <= {"Cf", "Zs"}:
         raise InputError(_("Type a tag first."))
-    if len(name) > LONGEST_TAG:
-        raise InputError(_("A tag can have %(most)d characters at most.") % {"most": LONGEST_TAG})
+    if len(name) > longest:
+        raise InputError(_("A tag can have %(most)d characters at most.") % {"most": longest})
     if kinds & {"Cc", "Cs"}:
         raise InputError(_("A tag cannot hold control characters."))
     return name

@@ -11,11 +11,11 @@ from recommender.dataset import fold_tag
 from recommender.errors import InputError
 from recommender.steering import ADVENTURE_SPREADS, Lean
 from survey.models import Dismissal, Genre, Item, SteeredTag, Steering, Tag, User
-from survey.models.catalogue.films import TAG_LENGTH
 from survey.models.catalogue.spellings import genre_respellings, tag_respellings
 from survey.services.engine import changes
 from survey.services.engine.cache import Stamp
 from survey.services.engine.tagged_films import films_with_tag
+from survey.services.ratings import own_tags
 from survey.services.ratings.locking import hold_film
 
 MOST_TAGS, MOST_DISMISSALS = 200, 10_000
@@ -26,6 +26,10 @@ def steered_tags(user: User) -> QuerySet[SteeredTag]:
     hidden = Tag.objects.filter(status=Tag.Status.HIDDEN).exclude(name__in=Genre.objects.values("tag"))
     in_force = Q(lean=Lean.NEVER) | ~Q(tag__in=hidden.values("name"))
     return SteeredTag.objects.filter(in_force, steering=user.pk).order_by("tag")
+
+
+def lean_of(user: User, tag: str) -> str | None:
+    return steered_tags(user).filter(tag=tag).values_list("lean", flat=True).first()
 
 
 def dismissals(user: User) -> QuerySet[Dismissal]:
@@ -40,7 +44,7 @@ def steer_tag(user: User, text: str, lean: str) -> SteeredTag:
     if lean not in list(Lean):
         raise InputError(_("Choose more, less or never."))
     tag = _present_name(user, text)
-    if not (steered_tags(user).filter(tag=tag).exists() or _is_on_a_film(tag)):
+    if not (lean_of(user, tag) or _is_on_a_film(tag)):
         raise InputError(_("No film has the tag “%(tag)s”.") % {"tag": tag})
     with _changing(user) as steering:
         if steering.tags.exclude(tag=tag).count() >= MOST_TAGS:
@@ -87,21 +91,12 @@ def _remove(user: User, rows: QuerySet[SteeredTag] | QuerySet[Dismissal]) -> Non
             rows.delete()
 
 
-def _checked(text: str) -> str:
-    tag = fold_tag(text.replace("\0", " "))
-    if not tag:
-        raise InputError(_("Type a tag first."))
-    if len(tag) > TAG_LENGTH:
-        raise InputError(_("A tag can have %(most)d characters at most.") % {"most": TAG_LENGTH})
-    return tag
-
-
 def _present_name(user: User, text: str) -> str:
     """An old name, as a stale page may send, stands for the tag or genre that it became."""
-    tag = _checked(text)
-    if steered_tags(user).filter(tag=tag).exists() or _is_on_a_film(tag):
+    tag = fold_tag(text)
+    if lean_of(user, tag) or _is_on_a_film(tag):
         return tag
-    return (tag_respellings() | genre_respellings()).get(tag, tag)
+    return (tag_respellings() | genre_respellings()).get(tag) or own_tags.checked(tag)
 
 
 def _is_on_a_film(tag: str) -> bool:

@@ -46,6 +46,5 @@ def remove(user: User, item: Item) -> None:
 def keep_rewatches(user: User, item_ids: Iterable[int]) -> None:
     """Call it before replacing ratings. An import or a merge can bring a listed film an earlier rating."""
     earlier = user.ratings.filter(item=OuterRef("item"), timestamp__lt=OuterRef("timestamp"))
-    ids = list(item_ids)
-    for turn in bulk.turns(len(ids), bulk.IN_VALUES):
-        user.watchlist.filter(Exists(earlier), item__in=ids[turn], again=False).update(again=True)
+    for ids in bulk.chunks(item_ids):
+        user.watchlist.filter(Exists(earlier), item__in=ids, again=False).update(again=True)

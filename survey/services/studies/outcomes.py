@@ -7,12 +7,13 @@ merge brought it from another film.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from survey.models import Dismissal, Impression, Item, Rating, Watchlist
+from survey.models.ratings import moment
 
 FIELDS = ("stars", "rated", "saved", "dismissed")
 
@@ -56,15 +57,11 @@ def _with_current_rows(impressions: QuerySet[Impression]) -> list[Any]:
 def _current(row: Any) -> dict[str, dict[str, Any]]:
     """For each outcome, its FIELDS as the person's rows give them."""
     return {
-        "rated": {"stars": row.stars_now, "rated": _time(row.rated_now)},
-        "saved": {"saved": None if row.already_saved else _time(row.saved_now)},
+        "rated": {"stars": row.stars_now, "rated": moment(row.rated_now)},
+        "saved": {"saved": None if row.already_saved else moment(row.saved_now)},
         "dismissed": {"dismissed": row.dismissed_now},
     }
 
 
 def _mark(values: dict[str, Any]) -> list[float | None]:
     return [value.timestamp() if isinstance(value, datetime) else value for value in values.values()]
-
-
-def _time(seconds: int | None) -> datetime | None:
-    return datetime.fromtimestamp(seconds, UTC) if seconds else None

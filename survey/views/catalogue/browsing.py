@@ -17,7 +17,7 @@ from survey.views.base import RaterRequest, choice, page_of
 def survey(request: RaterRequest) -> HttpResponse:
     genres = {genre.tag: genre for genre in Genre.objects.all()}
     decades = browse.decades()
-    named = (fold_tag(name.replace("\0", " ")) for name in request.GET.getlist("tag"))
+    named = map(fold_tag, request.GET.getlist("tag"))
     wanted: dict[str, Any] = {
         "query": typed_query(request),
         "genre": genres.get(request.GET.get("genre", "")),
@@ -41,7 +41,7 @@ def survey(request: RaterRequest) -> HttpResponse:
 
 
 def typed_query(request: RaterRequest) -> str:
-    return request.GET.get("q", "").replace("\0", " ").strip()
+    return request.GET.get("q", "").strip()
 
 
 def cards(user: User, items: Iterable[Item]) -> dict[str, Any]:

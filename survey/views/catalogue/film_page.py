@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -11,7 +11,7 @@ from survey.models.ratings import AGREEING_PEOPLE
 from survey.services.engine import predictions
 from survey.services.engine.reasons import REST
 from survey.services.ratings import own_tags, saving, watchlist
-from survey.views.base import RaterRequest
+from survey.views.base import RaterRequest, film_or_404
 
 TAGS_IN_VIEW = 30
 REASONS_FOR, REASONS_AGAINST = 4, 2
@@ -21,7 +21,7 @@ ENOUGH_RATINGS = 10  # below this, the page calls its prediction a rough guess
 @never_cache
 def film(request: RaterRequest, item_id: int) -> HttpResponse:
     """One film. Posting `tag` adds a tag of the reader's own, and `remove` takes one off."""
-    item, error = get_object_or_404(Item.objects.known_as(item_id)), ""
+    item, error = film_or_404(item_id), ""
     if item.pk != item_id and request.method != "POST":  # it was merged into another
         return redirect("film", item.pk)
     if request.method == "POST":

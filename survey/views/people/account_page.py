@@ -11,10 +11,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from recommender.errors import InputError
 from survey.models import User
 from survey.services.people import accounts, personal_export, privacy, roles
-from survey.views.base import RaterRequest
+from survey.views.base import RaterRequest, refusal_on
 from survey.views.people import forms
 
 FORMS: dict[str, Any] = {
@@ -36,15 +35,13 @@ def account(request: RaterRequest) -> HttpResponse:
         for name, kind in FORMS.items()
     }
     if (form := shown.get(sent)) and form.is_valid():
-        try:
+        with refusal_on(form, next(iter(form.fields))):
             if sent != "token":
                 messages.success(request, _save(request, sent, form))
                 return redirect("account")
             # Shown in this answer, since a redirect would have to store it somewhere.
             secret = accounts.issue_token(user, form.cleaned_data["name"])
             shown[sent] = forms.TokenForm(user, auto_id="token_%s")
-        except InputError as error:
-            form.add_error(next(iter(form.fields)), str(error))
     if not user.tokens.exists():
         del shown["password"].fields["revoke_tokens"]
     if form and form.errors:
@@ -71,8 +68,7 @@ def _save(request: RaterRequest, name: str, form: Any) -> str:
             return _("Your public name is saved. Others will see it once you share your ratings.")
         return _("Others now see you as %(name)s.") % {"name": user.shown_name}
     if name == "email":
-        user.email = form.cleaned_data["email"]
-        user.save(update_fields=["email"])
+        accounts.set_email(user, form.cleaned_data["email"])
         return _("Your email address is saved.") if user.email else _("Your email address is removed.")
     update_session_auth_hash(request, form.save())
     return _("Your password is changed, and your other devices are logged out.")
@@ -80,7 +76,7 @@ def _save(request: RaterRequest, name: str, form: Any) -> str:
 
 @require_POST
 def revoke_token(request: RaterRequest, token_id: int) -> HttpResponse:
-    get_object_or_404(request.user.tokens, pk=token_id).delete()
+    accounts.revoke_token(get_object_or_404(request.user.tokens, pk=token_id))
     messages.success(request, _("The token no longer works."))
     return redirect("account")
 
@@ -101,11 +97,8 @@ def delete(request: RaterRequest) -> HttpResponse:
     user = request.user
     form = forms.ConfirmedForm(user, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
+        with refusal_on(form, "password"):
             accounts.leave(user)
-        except InputError as error:
-            form.add_error("password", str(error))
-        else:
             logout(request)
             messages.success(request, _("Your account and its data are deleted."))
             return redirect("login")

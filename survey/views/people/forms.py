@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -8,19 +6,15 @@ from django.http import HttpRequest
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
-from recommender.errors import InputError
 from survey.models import User
 from survey.services.people import accounts, privacy, throttle, usernames
+from survey.views.base import as_form_error
 from survey.views.people.known_browsers import login_client
 
 
-@contextmanager
-def as_form_error() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        code = "throttled" if isinstance(error, throttle.TooManyTries) else "invalid"
-        raise forms.ValidationError(str(error), code) from None
+def email_field(label: Any, **options: Any) -> forms.EmailField:
+    widget = forms.EmailInput({"autocomplete": "email"})
+    return forms.EmailField(label=label, max_length=254, widget=widget, **options)
 
 
 def sharing_field(**options: Any) -> forms.BooleanField:
@@ -68,9 +62,7 @@ class LoginForm(ThrottledLoginForm):
 
 
 class ResetForm(forms.Form):
-    email = forms.EmailField(
-        label=_("Email address"), max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
-    )
+    email = email_field(_("Email address"))
 
 
 class OwnForm(forms.Form):
@@ -108,12 +100,7 @@ class NameForm(OwnForm):
 
 
 class EmailForm(ConfirmedForm):
-    email = forms.EmailField(
-        label=_("Email address"),
-        required=False,
-        max_length=254,
-        widget=forms.EmailInput({"autocomplete": "email"}),
-    )
+    email = email_field(_("Email address"), required=False)
     field_order = ["email", "password"]
 
 

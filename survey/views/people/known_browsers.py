@@ -4,7 +4,6 @@ So a stranger at the same address, be it a campus's or an undeclared proxy's, ca
 """
 
 import secrets
-from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -12,6 +11,7 @@ from django.conf import settings
 from django.contrib.auth.signals import user_logged_in
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from survey.models import User
 from survey.services.people import throttle
@@ -31,9 +31,8 @@ def _note(request: HttpRequest, user: User, **_: Any) -> None:
     request.META[_JUST_IN] = user.username
 
 
-def remember(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
+class RememberBrowser(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if username := request.META.get(_JUST_IN):
             response.set_signed_cookie(
                 COOKIE,
@@ -45,5 +44,3 @@ def remember(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[..
                 samesite="Lax",
             )
         return response
-
-    return middleware

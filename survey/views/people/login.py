@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from survey.models import User
 from survey.services.people import password_reset, roles, throttle
+from survey.views.base import refusal_on
 from survey.views.operations import repeats
 from survey.views.people.forms import FirstPasswordForm, LoginForm, NewPasswordForm, ResetForm
 
@@ -65,16 +66,13 @@ class SetPassword(PasswordResetConfirmView):
 
 @login_not_required
 def reset_password(request: HttpRequest) -> HttpResponse:
-    can_email, status = bool(settings.EMAIL_HOST), 200
+    can_email = bool(settings.EMAIL_HOST)
     form = ResetForm(request.POST if request.method == "POST" else None)
     if can_email and form.is_valid():
-        try:
+        with refusal_on(form, "email"):
             password_reset.request_link(form.cleaned_data["email"], throttle.visitor(request))
-        except throttle.TooManyTries as error:
-            form.add_error("email", str(error))
-            status = 429
-        else:
             repeats.note_action(request)
             messages.success(request, _("If an account has that address, a link is on its way to it."))
             return redirect("login")
+    status = 429 if form.has_error("email", "throttled") else 200
     return render(request, "people/reset.html", {"form": form, "can_email": can_email}, status=status)

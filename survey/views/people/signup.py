@@ -19,8 +19,8 @@ from recommender.errors import InputError
 from survey.models import Invitation, User
 from survey.services.people import accounts, invitations, throttle, usernames
 from survey.services.studies import design
-from survey.views.base import way_back
-from survey.views.people.forms import sharing_field
+from survey.views.base import refusal_on, way_back
+from survey.views.people.forms import email_field, sharing_field
 from survey.views.people.login import WHEN_THE_BROWSER_CLOSES
 
 
@@ -31,11 +31,9 @@ class SignUpForm(forms.Form):
         validators=[User.username_validator],
         help_text=_("For logging in. Other raters see a pseudonym instead."),
     )
-    email = forms.EmailField(
-        label=_("Email address (optional)"),
+    email = email_field(
+        _("Email address (optional)"),
         required=False,
-        max_length=254,
-        widget=forms.EmailInput({"autocomplete": "email"}),
         help_text=_("For reminders and invitations, and in case you forget your password."),
     )
     password = forms.CharField(
@@ -60,7 +58,7 @@ class SignUpForm(forms.Form):
     def join(self) -> User | None:
         """Create the account and log it in, or put the reason on the form."""
         given = self.cleaned_data
-        try:
+        with refusal_on(self, None):
             who = (
                 throttle.Client(self.invitation.digest) if self.invitation else throttle.visitor(self.request)
             )
@@ -70,13 +68,10 @@ class SignUpForm(forms.Form):
                 user = accounts.sign_up(given["username"], hashed, given["email"], given["shares_ratings"])
                 if self.invitation:
                     invitations.accept(self.invitation, user)
-        except InputError as error:
-            code = "throttled" if isinstance(error, throttle.TooManyTries) else "invalid"
-            self.add_error(None, forms.ValidationError(str(error), code))
-            return None
-        login(self.request, user, "django.contrib.auth.backends.ModelBackend")
-        self.request.session.set_expiry(WHEN_THE_BROWSER_CLOSES)
-        return user
+            login(self.request, user, "django.contrib.auth.backends.ModelBackend")
+            self.request.session.set_expiry(WHEN_THE_BROWSER_CLOSES)
+            return user
+        return None
 
     @property
     def status(self) -> int:

@@ -14,7 +14,7 @@ from recommender.readers.personal.rows import MAX_BYTES, MAX_MEGABYTES, MAX_ROWS
 from recommender.readers.personal.scales import HIGHEST_SCALE, LOWEST_SCALE
 from survey.models import ImportRow, RatingImport
 from survey.services.ratings import imports
-from survey.views.base import RaterRequest, choice, page_of
+from survey.views.base import RaterRequest, choice, page_of, refusal_as_message
 
 Kind = ImportRow.Kind
 FIRST_SHOWN = (Kind.DOUBTFUL, Kind.CHANGED, Kind.NEW, Kind.SKIPPED, Kind.UNCHANGED)
@@ -48,11 +48,9 @@ def detail(request: RaterRequest, import_id: int) -> HttpResponse:
         return redirect("import-ratings")
     batch = get_object_or_404(request.user.rating_imports.select_related("job"), pk=import_id)
     if request.method == "POST":
-        try:
+        with refusal_as_message(request):
             return HttpResponseRedirect(_change(request, batch))
-        except InputError as refusal:
-            messages.error(request, str(refusal))
-            return HttpResponseRedirect(request.get_full_path())
+        return HttpResponseRedirect(request.get_full_path())
 
     counts = imports.current(batch).counts
     filled = [kind for kind in FIRST_SHOWN if counts.get(kind)]
@@ -88,7 +86,7 @@ def _change(request: RaterRequest, batch: RatingImport) -> str:
         return request.path
     if "answer" in form:
         scale = _number(typed) if (typed := form.get("scale")) else None
-        imports.answer(batch, Answers(form.get("column", "").replace("\0", ""), scale))
+        imports.answer(batch, Answers(form.get("column", ""), scale))
         return request.path
     if "reopen" in form:
         imports.reopen(batch, row := _number(form.get("reopen", "")))

@@ -5,15 +5,13 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from recommender.errors import InputError
-from survey.models import Item
 from survey.services.catalogue import browse
 from survey.services.ratings import watchlist
-from survey.views.base import RaterRequest, choice, page_of, way_back
+from survey.views.base import RaterRequest, choice, film_or_404, page_of, refusal_as_message, way_back
 from survey.views.catalogue.browsing import cards, typed_query
 
 FIRST_DESCENDING = ("date", "stars", "year")
@@ -52,13 +50,11 @@ def _shelf(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = "
 
 def watch(request: RaterRequest, item_id: int) -> HttpResponse:
     """The watchlist button without JavaScript."""
-    item = get_object_or_404(Item.objects.known_as(item_id))
+    item = film_or_404(item_id)
     if request.POST.get("saved"):
-        try:
+        with refusal_as_message(request):
             watchlist.add(request.user, item)
             messages.success(request, _("%(film)s is on your watchlist.") % {"film": item})
-        except InputError as refusal:
-            messages.error(request, str(refusal))
     elif "saved" in request.POST:  # a GET arrives after logging in again
         watchlist.remove(request.user, item)
         messages.success(request, _("%(film)s is off your watchlist.") % {"film": item})

@@ -1,17 +1,16 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item
 from survey.services.ratings import saving
-from survey.views.base import RaterRequest, way_back
+from survey.views.base import RaterRequest, film_or_404, way_back
 
 
 def rate(request: RaterRequest, item_id: int) -> HttpResponse:
     """The stars without JavaScript. No stars means clear the rating."""
-    item = get_object_or_404(Item.objects.known_as(item_id))
+    item = film_or_404(item_id)
     if request.method == "POST":  # a GET arrives after logging in again
         try:
             _save(request, item, request.POST["stars"])

@@ -15,7 +15,7 @@ from survey.services.catalogue import browse
 from survey.services.engine.recommendations import Recommendations
 from survey.services.ratings import saving
 from survey.templatetags.stars import WORDS
-from survey.views.base import RaterRequest
+from survey.views.base import RaterRequest, refusal_as_message
 from survey.views.studies.steps import outside_studies
 
 DECK = 12  # films in hand, so that quick answers never wait for the server
@@ -77,7 +77,7 @@ def _card(item: Item, ranked: Recommendations) -> tuple[Item, list[str], list[st
 
 def _answer(request: RaterRequest) -> HttpResponse:
     """The page without JavaScript. With it, answers go to the API."""
-    try:
+    with refusal_as_message(request):
         if (undo := UndoForm(request.POST)).is_valid():
             item = undo.cleaned_data["last"]
             start.take_back(request.user, item, undo.cleaned_data["last_stars"])
@@ -91,8 +91,6 @@ def _answer(request: RaterRequest) -> HttpResponse:
             return redirect(f"{reverse('start')}?last={item.pk}")
         else:
             raise InputError(_("Not saved: that film has been removed, or the answer is not one on offer."))
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("start")
 
 

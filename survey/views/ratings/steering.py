@@ -46,11 +46,11 @@ def _change(user: User, form: QueryDict) -> News:
             raise InputError(_("Choose one of the five stops."))
         steering.set_adventure(user, stop)
         return {"text": _("Your lists are now: %(stop)s.") % {"stop": STOP_NAMES[stop].lower()}}
-    return _change_tag(user, fold_tag(form.get("tag", "").replace("\0", " ")), form.get("lean", ""))
+    return _change_tag(user, fold_tag(form.get("tag", "")), form.get("lean", ""))
 
 
 def _change_tag(user: User, tag: str, lean: str) -> News:
-    before = steering.steered_tags(user).filter(tag=tag).values_list("lean", flat=True).first() or ""
+    before = steering.lean_of(user, tag) or ""
     if lean:
         steering.steer_tag(user, tag, lean)
     else:

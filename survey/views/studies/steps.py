@@ -4,18 +4,16 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from recommender.errors import InputError
 from survey.models import Participant
 from survey.services.catalogue import browse
 from survey.services.ratings import steering
 from survey.services.studies import lists, taking_part
-from survey.views.base import RaterRequest, page_of
+from survey.views.base import RaterRequest, page_of, refusal_as_message
 from survey.views.catalogue.browsing import cards, typed_query
 from survey.views.studies.forms import Questionnaire
 
@@ -39,11 +37,9 @@ def step(request: RaterRequest) -> HttpResponse:
         finished = request.user.participations.select_related("study").order_by("-finished")
         return render(request, "studies/thanks.html", {"finished": finished})
     if request.method == "POST":
-        try:
+        with refusal_as_message(request):
             return _act(request, participant)
-        except InputError as refusal:
-            messages.error(request, str(refusal))
-            return redirect("study")
+        return redirect("study")
     return _lists(request, participant) if participant.listed else _rate(request, participant)
 
 

@@ -40,13 +40,16 @@ def import_catalogue(data: Dataset, matches: list[Match], progress: Progress) ->
     for turn in bulk.turns(len(wanted)):
         Tag.objects.bulk_create([Tag(name=name) for name in wanted[turn]], ignore_conflicts=True)
 
-    genre_ids, tag_ids = (
-        np.array([ids.get(tag, -1) for tag in catalogue.tags], np.int64)
-        for ids in (known_genres(), known_tags())
-    )
+    genre_ids, tag_ids = label_ids(data)
     links = _link(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids, progress)
     links += _link(TaggedItem, "tag_id", catalogue.keywords, item_ids, tag_ids, progress)
     return ImportedCatalogue(item_ids, tag_ids, sum(match.existing is None for match in matches), links)
+
+
+def label_ids(data: Dataset) -> list[np.ndarray]:
+    """For each of its tags, the id of the site's genre and of the site's tag of that name, or -1."""
+    known = known_genres(), known_tags()
+    return [np.array([ids.get(tag, -1) for tag in data.catalogue.tags], np.int64) for ids in known]
 
 
 def known_tags() -> dict[str, int]:

@@ -21,10 +21,7 @@ def preview(data: Dataset, name: str) -> dict[str, Any]:
     catalogue = data.catalogue
     matches = match_films(catalogue)
     item_ids = film_ids(matches)
-    genre_ids, tag_ids = (
-        with_stand_ins([ids.get(tag, -1) for tag in catalogue.tags])
-        for ids in (films.known_genres(), films.known_tags())
-    )
+    genre_ids, tag_ids = map(with_stand_ins, films.label_ids(data))
     genres, _ = films.new_links(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids)
     keywords, _ = films.new_links(TaggedItem, "tag_id", catalogue.keywords, item_ids, tag_ids)
 

@@ -16,7 +16,7 @@ from recommender.errors import InputError
 from recommender.maths.sparse import cell_rows
 from recommender.readers.datasets.ids import id_key
 from survey.models import RaterSource, Rating, Tagging, User
-from survey.services.catalogue.data_sets.films import known_tags
+from survey.services.catalogue.data_sets.films import label_ids
 
 RATERS_AT_ONCE = 200
 LONGEST_KEY = 100
@@ -82,8 +82,7 @@ def choose_source(
 def find_earlier(data: Dataset, item_ids: np.ndarray, name: str) -> Earlier | None:
     if not len(data.user_ids):
         return None
-    known = known_tags() if data.implicit else {}
-    tag_ids = np.array([known.get(tag, -1) for tag in data.catalogue.tags])
+    _genre_ids, tag_ids = label_ids(data)
     found = None
     for label, source in labelled().items():
         if source.implicit == data.implicit:

@@ -99,7 +99,7 @@ def expire() -> None:
     """For the sweep."""
     old = Job.objects.filter(kind__in=[PREVIEW, IMPORT], finished__lt=timezone.now() - KEEP_FOR)
     for job in old.exclude(upload=""):
-        _delete_upload(job)
+        jobs.drop_upload(job)
 
 
 def run_preview(job: Job, progress: Progress) -> dict[str, Any]:
@@ -130,7 +130,7 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
         job.result["report"] = asdict(report)
         job.result["imported_as"] = job.result["report"].pop("source")
         row.update(result=job.result)
-    _delete_upload(job)
+    jobs.drop_upload(job)
     return job.result
 
 
@@ -142,15 +142,10 @@ def _read(job: Job, progress: Progress) -> tuple[Reading, int]:
     try:
         reading = read_with_notes(path, progress, films=job.arguments.get("films"))
     except InputError as error:
-        _delete_upload(job)
+        jobs.drop_upload(job)
         raise InputError(str(error).replace(str(path), _("The upload"))) from error
     if job.arguments["with_raters"]:
         return reading, 0
     data, nobody = reading.data, np.zeros(0, np.int64)
     films_only = replace(data, user_ids=data.user_ids[nobody], profiles=data.profiles.take(nobody))
     return replace(reading, data=films_only), len(data.user_ids)
-
-
-def _delete_upload(job: Job) -> None:
-    job.upload.delete(save=False)
-    Job.objects.filter(pk=job.pk).update(upload="")

@@ -49,8 +49,8 @@ class Knowledge:
 
     def _erase_accounts(self) -> int:
         erased = self._gone(User.objects.filter(source=None))
-        for turn in bulk.turns(len(erased), bulk.IN_VALUES):
-            erasure.erase(User.objects.filter(pk__in=[user.pk for user in erased[turn]]))
+        for ids in bulk.chunks(user.pk for user in erased):
+            erasure.erase(User.objects.filter(pk__in=ids))
         return len(erased)
 
     def _change_accounts(self, news: Container[str]) -> int:

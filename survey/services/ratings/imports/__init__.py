@@ -12,20 +12,3 @@ from survey.services.ratings.imports.preview import (
 )
 from survey.services.ratings.imports.reading import answer, read_file, start
 from survey.services.ratings.imports.writing import apply, forget, undo
-
-__all__ = [
-    "answer",
-    "apply",
-    "before_merge",
-    "choose",
-    "current",
-    "discard",
-    "doubted",
-    "forget",
-    "read_file",
-    "reopen",
-    "replace_newer",
-    "rows_of",
-    "start",
-    "undo",
-]

@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from recommender.errors import InputError
 from survey.models import ImportRow, Rating, RatingImport, User
 from survey.services.engine import changes
-from survey.services.ratings.imports.history import ALWAYS, History, in_lots, latest_possible, replay
+from survey.services.operations import bulk
+from survey.services.ratings.imports.history import ALWAYS, History, latest_possible, replay
 from survey.services.ratings.locking import hold
 
 Kind = ImportRow.Kind
@@ -84,7 +85,7 @@ def _skip_outdated(batch: RatingImport, changed: QuerySet[ImportRow]) -> None:
         for pk, film, timestamp in changed.values_list("pk", "item", "timestamp")
         if (now := replay(steps[film])) and now.confirmed > as_of(batch, timestamp)
     )
-    for ids in in_lots(outdated):
+    for ids in bulk.chunks(outdated):
         changed.filter(pk__in=ids).update(kind=Kind.SKIPPED, reason="you have a newer rating of this film")
 
 

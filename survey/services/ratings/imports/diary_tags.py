@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from recommender.errors import InputError
 from survey.models import ImportRow, RatingImport, Tag, Tagging
 from survey.models.catalogue.spellings import tag_respellings
+from survey.services.operations import bulk
 from survey.services.ratings import own_tags
-from survey.services.ratings.imports.history import in_lots
 
 
 def usable(texts: Iterable[str]) -> tuple[list[str], str]:
@@ -18,7 +18,7 @@ def usable(texts: Iterable[str]) -> tuple[list[str], str]:
     note = ""
     for text in texts:
         try:
-            names[own_tags.checked(text)] = None
+            names[own_tags.checked(text, own_tags.LONGEST_TAG)] = None
         except InputError as refusal:
             note = f"the tag “{text[:40]}” is left out: {refusal}"
     if len(names) > own_tags.MOST_PER_FILM:
@@ -81,7 +81,7 @@ def remove(batch: RatingImport) -> bool:
     """Delete the tags that no other import brought too. Returns whether there were any."""
     others = {pk: imports - {batch.pk} for pk, imports in _imported(batch).items() if batch.pk in imports}
     _credit({pk: imports for pk, imports in others.items() if imports})
-    for ids in in_lots(pk for pk, imports in others.items() if not imports):
+    for ids in bulk.chunks(pk for pk, imports in others.items() if not imports):
         own_tags.forget(Tagging.objects.filter(pk__in=ids))
     return not all(others.values())
 
@@ -101,5 +101,5 @@ def _credit(taggings: dict[int, set[int]]) -> None:
     for pk, imports in taggings.items():
         alike[frozenset(imports)].append(pk)
     for batches, pks in alike.items():
-        for ids in in_lots(pks):
+        for ids in bulk.chunks(pks):
             Tagging.objects.filter(pk__in=ids).update(added_by_imports=sorted(batches) or None)

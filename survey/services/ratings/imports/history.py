@@ -6,7 +6,7 @@ that differs from what its steps give has been changed or cleared by the person,
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -105,7 +105,7 @@ class History:
 
     def save_steps(self) -> None:
         needed = [(film, step) for film, steps in self.steps.items() for step in _needed(steps)]
-        for ids in in_lots(self._stored - {step.id for _, step in needed}):
+        for ids in bulk.chunks(self._stored - {step.id for _, step in needed}):
             RatingStep.objects.filter(pk__in=ids).delete()
         RatingStep.objects.bulk_create(
             (
@@ -121,7 +121,7 @@ class History:
         self.save_steps()
         implied = ((film, self.rating(film)) for film in self.steps)
         changes = {film: rating for film, rating in implied if rating != self._ratings.get(film)}
-        for films in in_lots(film for film, rating in changes.items() if not rating):
+        for films in bulk.chunks(film for film, rating in changes.items() if not rating):
             Rating.objects.filter(user=self.user_id, item__in=films).delete()
         fields = [("user_id", np.int64), ("item_id", np.int64), ("stars", float), ("timestamp", np.int64)]
         rated = np.array(
@@ -148,9 +148,3 @@ def _repeats(later: Step, step: Step) -> bool:
         and (step.stars, step.timestamp, step.branch) == (later.stars, later.timestamp, later.branch)
         and step.as_of <= later.as_of
     )
-
-
-def in_lots(ids: Iterable[Any]) -> list[list[int]]:
-    """No more in each than one query can name."""
-    listed = list(ids)
-    return [listed[start : start + bulk.IN_VALUES] for start in range(0, len(listed), bulk.IN_VALUES)]

@@ -12,9 +12,8 @@ def before_merge(survivor: Model, merged: Model) -> None:
     if isinstance(survivor, Item):
         _join_histories(survivor.pk, merged.pk)
         _suggest_survivor(survivor.pk, merged.pk)
-        RatingImport.objects.filter(rows__item=merged.pk).update(
-            compared_version=-1
-        )  # previews are out of date
+        # Their previews are out of date.
+        RatingImport.objects.filter(rows__item=merged.pk).update(compared_version=-1)
         _join_taggings("item", "tag_id", [survivor.pk, merged.pk])
     else:
         _join_taggings("tag", "item_id", [survivor.pk, merged.pk])

@@ -92,8 +92,7 @@ def run_job(job: Job, progress: Progress) -> dict[str, Any]:
 
 def _finish(job: Job) -> None:
     if not RatingImport.objects.filter(job=job, stage=Status.QUESTION).exists():
-        job.upload.delete(save=False)
-        Job.objects.filter(pk=job.pk).update(upload="")
+        jobs.drop_upload(job)
     if job.owner:
         _forget_oldest(job.owner)
 
