@@ -74,7 +74,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "survey.views.operations.nul_characters.NulsToSpaces",
-    "survey.views.operations.vanished.Vanished",
+    "survey.views.operations.deleted_rows.DeletedRows",
 ]
 ROOT_URLCONF = "tagrec_site.urls"
 TEMPLATES = [

@@ -19,12 +19,12 @@ const isOfChangedFilm = (part) => [...changed].some((item) => part.closest(`#fil
 
 export async function refresh() {
   if (!staleParts().length) return;
-  const turn = ++newest;
+  const serial = ++newest;
   const here = await send(location.href);
   // A rating can move its film off this page of a list, to the top of the plain one.
   const hasMoved = (part) => isOfChangedFilm(part) && !here.page.getElementById(part.id);
   const first = here.ok && location.search && staleParts().some(hasMoved) ? await send(location.pathname) : here;
-  if (turn !== newest) return;
+  if (serial !== newest) return;
   report(refresh, "stale", first.trouble, refresh);
   if (!first.ok) return;
   for (const part of staleParts()) {

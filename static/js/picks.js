@@ -11,14 +11,14 @@ let newest = 0;
 let flashTimer;
 
 async function refresh({ detail }) {
-  const turn = ++newest;
+  const serial = ++newest;
   const row = document.getElementById(`film-${detail.item}`);
   if (row) {
     row.classList.toggle("rated", detail.stars !== null);
     showRank(row, detail.stars === null ? "–" : "✓");
   }
   const { page, trouble } = await send(location.href);
-  if (turn !== newest) return;
+  if (serial !== newest) return;
   report(refresh, "stale", trouble, () => refresh({ detail }));
   if (trouble) return;
   keepingPlace(row, () => merge(page, (each) => wasRated(each) || hasFocus(each)));

@@ -85,9 +85,9 @@ function count() {
 }
 
 async function refresh() {
-  const turn = ++newest;
+  const serial = ++newest;
   const { page, trouble } = await send(form.action);
-  if (turn !== newest) return;
+  if (serial !== newest) return;
   report(refresh, "stale", trouble, refresh);
   if (trouble) return;
   if (!page.getElementById("deck")) return location.reload(); // a study has begun, or the films have gone

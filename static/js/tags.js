@@ -35,9 +35,9 @@ function highlight(chosen) {
 }
 
 async function suggest() {
-  const turn = ++newest;
+  const serial = ++newest;
   const names = await suggestedTags(panel.dataset.suggest, input.value);
-  if (turn === newest) show(names);
+  if (serial === newest) show(names);
 }
 
 // In order, however fast they type.

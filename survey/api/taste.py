@@ -15,7 +15,7 @@ class ModelQuery(serializers.Serializer):
     )
 
 
-class WholeModel(user_models.Taste, tag_meanings.TagModel, overview.Portrait):
+class WholeModel(user_models.Taste, tag_meanings.TagModel, overview.Overview):
     summary: str
 
 
@@ -25,5 +25,5 @@ class ModelDetail(Endpoint):
         """Your taste in words and tags, your patterns, what similar raters added, and your own tags."""
         asked, site = self.query(ModelQuery), Site.current(self.rater.pk)
         patterns = user_models.describe(site, self.rater, **asked)
-        drawn, tagged = overview.describe(site, self.rater), tag_meanings.describe(site, self.rater)
-        return Response({"summary": overview.summary(drawn), **drawn, **patterns, **tagged})
+        taste, tagged = overview.describe(site, self.rater), tag_meanings.describe(site, self.rater)
+        return Response({"summary": overview.summary(taste), **taste, **patterns, **tagged})

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from survey.api import schema, taste
-from survey.api.catalogue import facts, items
+from survey.api.catalogue import items, tags
 from survey.api.engine import algorithms, recommendations
 from survey.api.people import account
 from survey.api.ratings import imports, own_tags, stars, start, steering, watchlist
@@ -17,8 +17,8 @@ urlpatterns = [
     path("watchlist/", watchlist.EntryList.as_view(), name="watchlist"),
     path("watchlist/<int:item_id>/", watchlist.EntryDetail.as_view(), name="watchlist-entry"),
     path("tags/", own_tags.TagList.as_view(), name="tags"),
-    path("tags/facts/", facts.TagFacts.as_view(), name="tag-facts"),
-    path("genres/", facts.GenreList.as_view(), name="genres"),
+    path("tags/facts/", tags.TagFacts.as_view(), name="tag-facts"),
+    path("genres/", tags.GenreList.as_view(), name="genres"),
     path("algorithms/", algorithms.AlgorithmList.as_view(), name="algorithms"),
     path("taggings/", own_tags.TaggingList.as_view(), name="taggings"),
     path("taggings/<int:pk>/", own_tags.TaggingDetail.as_view(), name="tagging"),

@@ -1,4 +1,4 @@
-"""A short start: the films to ask someone about, and their "haven't seen it" answers."""
+"""Quick rate: the films to ask someone about, and their "haven't seen it" answers."""
 
 from dataclasses import dataclass
 

@@ -21,8 +21,8 @@ WIDEST_BAR = 70  # per cent of one side of the chart; the rest is for the number
 
 
 @register.simple_tag
-def taste_summary(drawn: overview.Portrait) -> SafeString:
-    return mark_safe(overview.summary(drawn, tag_link))
+def taste_summary(taste: overview.Overview) -> SafeString:
+    return mark_safe(overview.summary(taste, tag_link))
 
 
 @register.simple_tag

@@ -35,23 +35,23 @@ def my_model(request: RaterRequest) -> HttpResponse:
     if tab in LISTS:
         context = _sides(request, LISTS[tab], support)
     else:
-        context = _own_tags(request) if tab == "tags" else _portrait(request)
+        context = _own_tags(request) if tab == "tags" else _overview(request)
     context |= {"tab": tab, "tabs": TABS.items(), "support": support, "supports": user_models.SUPPORTS}
     context["has_films"] = not context["unrated"] or browse.films().exists()
     return render(request, f"taste/{tab}.html", context)
 
 
-def _portrait(request: RaterRequest) -> Context:
-    drawn = overview.describe(Site.current(request.user.pk), request.user)
-    leans = [*drawn["liked_tags"], *reversed(drawn["disliked_tags"])]
+def _overview(request: RaterRequest) -> Context:
+    taste = overview.describe(Site.current(request.user.pk), request.user)
+    leans = [*taste["liked_tags"], *reversed(taste["disliked_tags"])]
     steered = dict(steering.steered_tags(request.user).values_list("tag", "lean"))
     return {
-        "portrait": drawn,
-        "unrated": not drawn["ratings"],
+        "overview": taste,
+        "unrated": not taste["ratings"],
         "leans": [(lean, steered.get(lean["tag"], "")) for lean in leans],
         "widest": max((abs(lean["lean"]) for lean in leans), default=0),
-        "commonest": max(drawn["distribution"], key=lambda count: count["films"]),
-        "films": _films([drawn["favourites"], *(lean["examples"] for lean in leans)]),
+        "commonest": max(taste["distribution"], key=lambda count: count["films"]),
+        "films": _films([taste["favourites"], *(lean["examples"] for lean in leans)]),
     }
 
 

@@ -6,7 +6,7 @@ from survey.views.catalogue import browsing, film_page, posters, tag_page
 from survey.views.engine import compare, recommendations
 from survey.views.operations import health, jobs, metrics
 from survey.views.people import account_page, login, signup
-from survey.views.ratings import imports, shelves, stars, start, steering
+from survey.views.ratings import imports, own_films, stars, start, steering
 from survey.views.studies import joining, steps
 
 urlpatterns = [
@@ -16,10 +16,10 @@ urlpatterns = [
     path("films/", browsing.survey, name="survey"),
     path("films/<int:item_id>/", film_page.film, name="film"),
     path("films/<int:item_id>/rate/", stars.rate, name="rate"),
-    path("films/<int:item_id>/watch/", shelves.watch, name="watch"),
+    path("films/<int:item_id>/watch/", own_films.watch, name="watch"),
     path("tag/", tag_page.tag, name="tag"),
-    path("ratings/", shelves.my_ratings, name="my-ratings"),
-    path("watchlist/", shelves.my_watchlist, name="watchlist"),
+    path("ratings/", own_films.my_ratings, name="my-ratings"),
+    path("watchlist/", own_films.my_watchlist, name="watchlist"),
     path("model/", taste.my_model, name="my-model"),
     path("recommendations/", recommendations.recommendations, name="recommendations"),
     path("steering/", steering.steer, name="steering"),

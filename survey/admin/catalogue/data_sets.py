@@ -56,7 +56,7 @@ class ImportsDataSets(SiteDataAdmin):
             megabytes=uploads.MOST_MEGABYTES,
             most_files=uploads.MOST_FILES,
             default_films=DEFAULT_FILMS,
-            recent=[(job, _stage(job)) for job in uploads.visible_to(user)[:10]],
+            recent=[(job, _status_words(job)) for job in uploads.visible_to(user)[:10]],
         )
 
     def import_view(self, request: HttpRequest, job_id: int) -> HttpResponse:
@@ -72,7 +72,7 @@ class ImportsDataSets(SiteDataAdmin):
         return self.own_page(
             request,
             "import",
-            _stage(job),
+            _status_words(job),
             job=job,
             counts=planned
             and [(label, planned[name], updated.get(name), done.get(name)) for name, label in COUNTS.items()],
@@ -81,7 +81,7 @@ class ImportsDataSets(SiteDataAdmin):
         )
 
 
-def _stage(job: Job) -> Any:
+def _status_words(job: Job) -> Any:
     if job.status == Job.Status.FAILED:
         return _("Could not be read") if job.kind == uploads.PREVIEW else _("The import stopped")
     if job.kind == uploads.IMPORT:

@@ -13,8 +13,8 @@ from django.utils.translation import ngettext
 
 from recommender.errors import InputError
 from recommender.titles.duplicates import Likeness
+from survey.admin.catalogue.base import CatalogueAdmin
 from survey.admin.catalogue.data_sets import ImportsDataSets
-from survey.admin.catalogue.deleting import CatalogueAdmin
 from survey.admin.catalogue.film_form import ItemForm
 from survey.admin.catalogue.merging import SUGGESTIONS_PER_PAGE, Merges
 from survey.admin.catalogue.tmdb import FetchesPosters

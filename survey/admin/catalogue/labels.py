@@ -10,7 +10,7 @@ from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext_lazy as _
 
 from recommender.dataset import fold_tag
-from survey.admin.catalogue.deleting import CatalogueAdmin
+from survey.admin.catalogue.base import CatalogueAdmin
 from survey.models import Genre
 from survey.services import catalogue
 from survey.services.catalogue.suggestions import count_of

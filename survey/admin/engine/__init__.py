@@ -1,1 +1,1 @@
-"""The superuser's tools beside the admin index."""
+"""The dashboard's tools: rebuilding, exporting, evaluating, and choosing or previewing an algorithm."""

@@ -83,14 +83,14 @@ class SavedSerializer(serializers.Serializer):
     saved = serializers.IntegerField()
 
 
-class ShelfQuery(serializers.Serializer):
+class OwnFilmsQuery(serializers.Serializer):
     q = serializers.CharField(source="query", default="", allow_blank=True, max_length=500)
     order = serializers.ChoiceField(
-        [sign + name for name in browse.SHELF_ORDERS for sign in ("", "-")], default="-date"
+        [sign + name for name in browse.OWN_FILM_ORDERS for sign in ("", "-")], default="-date"
     )
 
 
-@extend_schema(parameters=[ShelfQuery], methods=["GET"])
+@extend_schema(parameters=[OwnFilmsQuery], methods=["GET"])
 class RatingList(ListAPIView, Endpoint):
     """Your ratings, the latest first unless `order` says otherwise."""
 
@@ -98,7 +98,7 @@ class RatingList(ListAPIView, Endpoint):
     parser_classes = [JSONParser]
 
     def get_queryset(self) -> QuerySet[Rating]:
-        return browse.shelf(self.rater.ratings.all(), **self.query(ShelfQuery)).prefetch_related(None)
+        return browse.own_films(self.rater.ratings.all(), **self.query(OwnFilmsQuery)).prefetch_related(None)
 
     @extend_schema(request=GivenRatingsSerializer, responses=SavedSerializer)
     def post(self, request: Request) -> Response:

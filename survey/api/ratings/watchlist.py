@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from survey.api.base import Endpoint
 from survey.api.catalogue.items import ItemSerializer
 from survey.api.fields import IdField
-from survey.api.ratings.stars import ShelfQuery
+from survey.api.ratings.stars import OwnFilmsQuery
 from survey.models import Item, Watchlist
 from survey.services.catalogue import browse
 from survey.services.ratings import watchlist
@@ -20,7 +20,7 @@ class WatchlistEntrySerializer(serializers.Serializer):
     added_at = serializers.DateTimeField(source="when", read_only=True, allow_null=True)
 
 
-class WatchlistQuery(ShelfQuery):
+class WatchlistQuery(OwnFilmsQuery):
     item = IdField(required=False, help_text="Only this film, if it is on the list.")
     order = serializers.ChoiceField(["date", "-date", "title", "-title", "year", "-year"], default="-date")
 
@@ -35,7 +35,7 @@ class EntryList(ListAPIView, Endpoint):
         entries, wanted = watchlist.entries(self.rater), self.query(WatchlistQuery)
         if item_id := wanted.pop("item", None):
             entries = entries.filter(item__in=Item.objects.known_as(item_id))
-        return browse.shelf(entries, **wanted)
+        return browse.own_films(entries, **wanted)
 
 
 class EntryDetail(Endpoint):

@@ -8,13 +8,13 @@ from django.db.models import F, QuerySet
 
 from survey.models import Genre, Item, User
 from survey.models.catalogue.films import YEARS
-from survey.services.catalogue import listing, search
-from survey.services.catalogue.listing import ORDERS
+from survey.services.catalogue import film_sets, search
+from survey.services.catalogue.film_sets import ORDERS
 from survey.services.catalogue.paging import Sorted
 from survey.services.engine.cache import Stamp
 from survey.services.operations.bulk import film_ids, read_columns
 
-SHELF_ORDERS = {"date": "timestamp", "stars": "stars", "title": "item__sort_title", "year": "item__year"}
+OWN_FILM_ORDERS = {"date": "timestamp", "stars": "stars", "title": "item__sort_title", "year": "item__year"}
 DECADES = YEARS[::10]
 MOST_TAGS = 10
 
@@ -38,12 +38,12 @@ def find(
 ) -> Sorted:
     """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
     stamp = Stamp.read()
-    ids, ratings, *keys = listing.in_order(stamp, order or "popular")
-    wanted = [listing.with_tag(stamp, tag, user) for tag in tags]
+    ids, ratings, *keys = film_sets.in_order(stamp, order or "popular")
+    wanted = [film_sets.with_tag(stamp, tag, user) for tag in tags]
     if genre is not None:
-        wanted.append(listing.of_genre(stamp, genre.pk))
+        wanted.append(film_sets.of_genre(stamp, genre.pk))
     if decade:
-        wanted.append(listing.of_decade(stamp, decade))
+        wanted.append(film_sets.of_decade(stamp, decade))
     if found := query.strip() and search.matches(query):
         wanted.append(found.ids)
         if not order:
@@ -59,7 +59,7 @@ def find(
 def tagged(user: User, name: str, order: str = "popular") -> tuple[Sorted, np.ndarray]:
     """A tag's listed films, and the ids of all its films, retired ones too."""
     stamp = Stamp.read()
-    (ids, _ratings, *keys), carrying = listing.in_order(stamp, order), listing.with_tag(stamp, name, user)
+    (ids, _ratings, *keys), carrying = film_sets.in_order(stamp, order), film_sets.with_tag(stamp, name, user)
     return _those(np.isin(ids, carrying), ids, keys), carrying
 
 
@@ -72,25 +72,25 @@ def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
     return items.filter(pk__in=search.matches(query).subquery) if query.strip() else items
 
 
-def shelf(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
+def own_films(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
     """Someone's ratings or watchlist, searched and sorted. A minus before the order reverses it."""
     if query:
         rows = rows.filter(item__in=search.matches(query).subquery)
-    field = F(SHELF_ORDERS[order.lstrip("-")])
+    field = F(OWN_FILM_ORDERS[order.lstrip("-")])
     first = field.desc(nulls_last=True) if order.startswith("-") else field.asc(nulls_last=True)
     # Equal titles go by film, as they do in the catalogue.
     then = {"date": "pk", "title": "item_id", "-title": "-item_id"}.get(order, "-pk")
     return rows.prefetch_related("item").order_by(first, then)
 
 
-def sorted_shelf(rows: QuerySet[Any], query: str, order: str) -> Sorted:
+def sorted_own_films(rows: QuerySet[Any], query: str, order: str) -> Sorted:
     """The same, with its sort keys."""
-    rows, name, sign = shelf(rows, query, order), order.lstrip("-"), -1 if order.startswith("-") else 1
+    rows, name, sign = own_films(rows, query, order), order.lstrip("-"), -1 if order.startswith("-") else 1
     if name == "title":
-        return Sorted(rows, [sign * listing.places_by_title(Stamp.read(), film_ids(rows))])
-    ids, values = read_columns(rows, id=np.int64, **{SHELF_ORDERS[name]: float})
+        return Sorted(rows, [sign * film_sets.places_by_title(Stamp.read(), film_ids(rows))])
+    ids, values = read_columns(rows, id=np.int64, **{OWN_FILM_ORDERS[name]: float})
     return Sorted(rows, [np.nan_to_num(sign * values, nan=YEARS.stop), ids if order == "date" else -ids])
 
 
 def decades() -> list[int]:
-    return listing.decades(Stamp.read())
+    return film_sets.decades(Stamp.read())

@@ -1,4 +1,4 @@
-"""Renaming and merging tags and genres."""
+"""Adding, renaming and merging tags and genres."""
 
 from collections.abc import Iterable
 

@@ -25,7 +25,7 @@ from survey.services.operations.locks import exclusive
 
 KIND = "fetch_posters"
 RENEW_AFTER, KEEP_FOR = timedelta(days=150), timedelta(days=180)  # the terms allow six months
-THREADS, FILMS_PER_TURN = 4, 100
+THREADS, FILMS_PER_BATCH = 4, 100
 FAULTS_NAMED = 10
 
 
@@ -52,12 +52,12 @@ def fetch(item_ids: list[int] | None = None, progress: Progress = silent) -> dic
         if not items:
             return dict(counts)
         client = Client()
-        for turn in bulk.turns(len(items), FILMS_PER_TURN):
+        for batch in bulk.batches(len(items), FILMS_PER_BATCH):
             answers: list[tuple[Item, Film]] = []
             try:
-                for item, film in zip(items[turn], pool.map(client.film, items[turn]), strict=True):
+                for item, film in zip(items[batch], pool.map(client.film, items[batch]), strict=True):
                     answers.append((item, film))
-                    progress(_("Asking TMDB"), turn.start + len(answers), len(items))
+                    progress(_("Asking TMDB"), batch.start + len(answers), len(items))
             finally:
                 counts.update(_save([(item, film) for item, film in answers if not film.fault]))
             faults += [f"{item} [{film.fault}]" for item, film in answers if film.fault]

@@ -47,7 +47,7 @@ class Client:
     """Threads may share one, and then share its pace and its pauses."""
 
     def __init__(self) -> None:
-        self._turn, self._next_at = threading.Lock(), 0.0
+        self._lock, self._next_at = threading.Lock(), 0.0
         self._failure: InputError | None = None
         # By default urllib asks macOS for its proxies, which can crash a forked worker.
         self._opener = build_opener(ProxyHandler(getproxies_environment()))
@@ -104,7 +104,7 @@ class Client:
         """The answer, or None for something that TMDB does not have."""
         request = _request(path, query)
         for attempt in count(1):
-            self._wait_for_turn()
+            self._keep_pace()
             pause, is_busy = FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1), False
             try:
                 with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
@@ -125,15 +125,15 @@ class Client:
             if attempt >= (TRIES_WHEN_BUSY if is_busy else TRIES):
                 break
             if is_busy:
-                with self._turn:
+                with self._lock:
                     self._next_at = max(self._next_at, time.monotonic() + pause)
             else:
                 time.sleep(max(pause, 0))
         raise NoAnswer(cause)
 
-    def _wait_for_turn(self) -> None:
+    def _keep_pace(self) -> None:
         while True:
-            with self._turn:
+            with self._lock:
                 if (wait := self._next_at - time.monotonic()) <= 0:
                     self._next_at = time.monotonic() + 1 / REQUESTS_PER_SECOND
                     return

@@ -218,6 +218,6 @@ def _count_ratings(data: Dataset) -> None:
     # The extra zero is for films added since, which stand at position -1.
     counts = np.append(data.profiles.item_counts, 0)[positions(data.catalogue.ids, ids)]
     ids, counts = ids[counts != stored], counts[counts != stored]
-    for turn in bulk.turns(len(ids)):
+    for batch in bulk.batches(len(ids)):
         with transaction.atomic():
-            bulk.update(Item, "rating_count", ids[turn], counts[turn])
+            bulk.update(Item, "rating_count", ids[batch], counts[batch])

@@ -8,7 +8,7 @@ from recommender.dataset import positions
 from recommender.ranking import NO_ITEM, best
 from survey.models import Item, User
 from survey.services.engine.cache import cached
-from survey.services.engine.reasons import Narrator, Reason
+from survey.services.engine.reasons import Explainer, Reason
 from survey.services.engine.site import Site
 
 SIMILAR_FILMS = 12
@@ -34,7 +34,7 @@ def predict(user: User, item: Item) -> Prediction:
     stars = float(model.predict_stars(profile, film)[0])
     if film[0] in profile.known.indices or not np.isfinite(score := float(model.score(profile)[0, film[0]])):
         return Prediction(stars)
-    return Prediction(stars, score, Narrator(data, profile).reasons(model.explain(profile, film)[0], score))
+    return Prediction(stars, score, Explainer(data, profile).reasons(model.explain(profile, film)[0], score))
 
 
 def similar(item: Item) -> list[Item]:

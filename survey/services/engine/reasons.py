@@ -41,7 +41,7 @@ class Reason:
     contrary: bool = False  # a tag that counts for the film, though it is only on their lower-rated films
 
 
-class Narrator:
+class Explainer:
     """Words for one person's scores."""
 
     def __init__(self, data: Dataset, profile: Profiles) -> None:

@@ -14,7 +14,7 @@ from recommender.steering import Filter, Wishes
 from survey.models import Item, User
 from survey.services.engine import results
 from survey.services.engine.cache import cached
-from survey.services.engine.reasons import Narrator, Reason
+from survey.services.engine.reasons import Explainer, Reason
 from survey.services.engine.site import Scorer, Site
 
 MOST_TAGS_OFFERED = 15
@@ -111,9 +111,9 @@ def _explain(scorer: Scorer, algorithm: str, entries: np.ndarray, start: int) ->
             site.snapshot.model(algorithm).explain(profile, films), entries, films, strict=True
         )
     ]
-    narrator = Narrator(site.data, profile)
+    explainer = Explainer(site.data, profile)
     return [
-        Recommendation(rank, items[item_id], score, narrator.reasons(explained, score))
+        Recommendation(rank, items[item_id], score, explainer.reasons(explained, score))
         for rank, ((item_id, score, *_), explained) in enumerate(
             zip(entries.tolist(), parts, strict=True), start + 1
         )

@@ -1,1 +1,1 @@
-"""Running a site: jobs, locks, outages, metrics and backups."""
+"""Running a site: jobs, locks, outages, repeated forms, metrics and backups."""

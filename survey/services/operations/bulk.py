@@ -1,4 +1,4 @@
-"""Millions of rows in and out, without a model instance for each."""
+"""Millions of rows in and out, in batches and without a model instance for each."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -60,7 +60,7 @@ def chunks(values: Iterable[Any], size: int = IN_VALUES) -> list[list[Any]]:
     return [listed[start : start + size] for start in range(0, len(listed), size)]
 
 
-def turns(total: int, size: int = WRITE_ROWS) -> Iterator[slice]:
+def batches(total: int, size: int = WRITE_ROWS) -> Iterator[slice]:
     """Slices to write in one short transaction each, pausing so that raters get SQLite's one write lock."""
     for start in range(0, total, size):
         began = time.monotonic()

@@ -17,13 +17,13 @@ from survey.services.people.mail_server import MailServer
 KIND = "mail_password_reset"
 
 logger = logging.getLogger(__name__)
-_postman = ThreadPoolExecutor(1, "mail")
+_mail_thread = ThreadPoolExecutor(1, "mail")
 
 
 def request_link(email: str, client: throttle.Client) -> Future[None]:
     """Looked up and sent aside, so that neither a delay nor an error shows whether the address is known."""
     throttle.RESET.count(client, email.casefold())
-    return _postman.submit(_send_links, email)
+    return _mail_thread.submit(_send_links, email)
 
 
 def run_job(job: Job, progress: Progress) -> dict[str, int]:

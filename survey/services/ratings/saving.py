@@ -1,4 +1,4 @@
-"""Giving, changing and clearing one rating."""
+"""Giving, changing and clearing ratings, for their rater or an admin."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Studies: the owner's design, a participant's way through it, and what came of it."""
+"""Experiments with volunteers, and evaluations of algorithms on the site's data."""

@@ -32,7 +32,7 @@ class StarCount(TypedDict):
     films: int
 
 
-class Portrait(TypedDict):
+class Overview(TypedDict):
     ratings: int
     mean: float | None
     distribution: list[StarCount]
@@ -41,7 +41,7 @@ class Portrait(TypedDict):
     favourites: list[Example]
 
 
-def summary(portrait: Portrait, show: Callable[[str, Side], str] = lambda tag, side: tag) -> str:
+def summary(overview: Overview, show: Callable[[str, Side], str] = lambda tag, side: tag) -> str:
     """A sentence for each side, which hedges unless its tags are clear. `show` writes one tag."""
 
     def sentence(side: Side, leans: list[TagLean], sure: str, unsure: str) -> str:
@@ -51,11 +51,11 @@ def summary(portrait: Portrait, show: Callable[[str, Side], str] = lambda tag, s
         return (sure if clear else unsure) % {"tags": get_text_list([*names], _("and"))} if names else ""
 
     liked = sentence(
-        "positive", portrait["liked_tags"], _("You go for %(tags)s."), _("So far you lean towards %(tags)s.")
+        "positive", overview["liked_tags"], _("You go for %(tags)s."), _("So far you lean towards %(tags)s.")
     )
     disliked = sentence(
         "negative",
-        portrait["disliked_tags"],
+        overview["disliked_tags"],
         _("You are harder on %(tags)s."),
         _("You may be harder on %(tags)s."),
     )
@@ -63,7 +63,7 @@ def summary(portrait: Portrait, show: Callable[[str, Side], str] = lambda tag, s
 
 
 @cached(500)
-def describe(site: Site, user: User) -> Portrait:
+def describe(site: Site, user: User) -> Overview:
     data, profile = site.data, site.scorer(user).profiles
     ratings = profile.ratings
     stars, ids = ratings.data.astype(np.float64), data.catalogue.ids[ratings.indices]
@@ -88,7 +88,7 @@ def describe(site: Site, user: User) -> Portrait:
     for leaning in liked:
         typical[leaning.rated] += 0.25 / MOST_TAGS
     good = profile.is_positive
-    return Portrait(
+    return Overview(
         ratings=len(stars),
         mean=float(stars.mean()) if len(stars) else None,
         distribution=[StarCount(stars=each, films=int((stars == each).sum())) for each in sorted(STARS)],

@@ -49,7 +49,7 @@ class Answer:
 
 
 @dataclass
-class Turn:
+class FormState:
     """What is learnt about one request on its way in."""
 
     began: float
@@ -61,7 +61,7 @@ class Turn:
 
 def note_action(request: Any) -> None:
     """For a view whose work happens on another thread."""
-    request.turn.has_acted = True
+    request.form_state.has_acted = True
 
 
 class Repeats:
@@ -75,28 +75,28 @@ class Repeats:
             return self.get_response(request)
         writes = Writes()
         with ExitStack() as held, connection.execute_wrapper(writes):
-            turn = request.turn = Turn(time.time(), held)
+            state = request.form_state = FormState(time.time(), held)
             response = self.get_response(request)
-            if turn.earlier:
-                turn.earlier.put_on(response)
+            if state.earlier:
+                state.earlier.put_on(response)
             elif response.status_code < 400 and (
-                writes or turn.has_acted or _browser(request) != _browser(request, response)
+                writes or state.has_acted or _browser(request) != _browser(request, response)
             ):
                 with outages.ignored():
-                    _remember(request, response, turn.submission)
+                    _remember(request, response, state.submission)
         return response
 
     def process_view(self, request: Any, view: Any, *arguments: Any) -> HttpResponse | None:
         is_form = request.method == "POST" and not getattr(view, "csrf_exempt", False)  # the API is exempt
         if not is_form or not (submission := _submission(request)):
             return None
-        turn: Turn = request.turn
-        turn.submission = submission
-        turn.held.enter_context(locks.exclusive(f"form-{submission.name}", keep_file=False))
+        state: FormState = request.form_state
+        state.submission = submission
+        state.held.enter_context(locks.exclusive(f"form-{submission.name}", keep_file=False))
         if kept := submission.recall():
             answer = Answer(**json.loads(kept))
             if _still_answers(answer, request, submission):
-                turn.earlier = answer
+                state.earlier = answer
                 return HttpResponse()
         return None
 
@@ -140,7 +140,11 @@ def _still_answers(answer: Answer, request: Any, submission: Submission) -> bool
     if auth.get_user(later).pk != answer.user_id:
         return False  # that login has ended
     # After doing something else, sending a form again is meant: rate 5, rate 3, Back, rate 5.
-    return answer.status == 200 or answer.given > request.turn.began or submission.is_latest(answer.user_id)
+    return (
+        answer.status == 200
+        or answer.given > request.form_state.began
+        or submission.is_latest(answer.user_id)
+    )
 
 
 def _remember(request: HttpRequest, response: HttpResponse, submission: Submission | None) -> None:

@@ -9,12 +9,12 @@ from survey.services.engine import builds
 from survey.services.ratings import saving, watchlist
 
 FILMS = 65
-SHELF_ORDERS = [sign + name for name in ("date", "title", "year") for sign in ("", "-")]
+OWN_FILM_ORDERS = [sign + name for name in ("date", "title", "year") for sign in ("", "-")]
 LISTS = [
     *(f"/films/?unrated=1&order={order}" for order in ("popular", "newest", "title")),
     *("/films/?unrated=1&q=film", "/films/", "/films/?order=newest", "/tag/?name=drama"),
-    *(f"/watchlist/?order={order}" for order in SHELF_ORDERS),
-    *(f"/ratings/?order={order}" for order in (*SHELF_ORDERS, "stars", "-stars")),
+    *(f"/watchlist/?order={order}" for order in OWN_FILM_ORDERS),
+    *(f"/ratings/?order={order}" for order in (*OWN_FILM_ORDERS, "stars", "-stars")),
 ]
 
 

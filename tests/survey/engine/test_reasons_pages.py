@@ -6,7 +6,7 @@ import pytest
 from recommender import registry
 from recommender.algorithm import Part, Source
 from recommender.dataset import Dataset
-from survey.services.engine.reasons import Narrator, Reason
+from survey.services.engine.reasons import Explainer, Reason
 from survey.templatetags.parts import because, reason_chips, reason_rows
 
 
@@ -15,7 +15,7 @@ def reasons_for(*values):
     stars = {1: 5, 2: 4, 3: 4, 4: 1}
     data = Dataset.from_records({film: ["a"] for film in stars}, {1: stars})
     parts = [Part(Source.RATED_ITEM, value, item=film) for film, value in enumerate(values)]
-    return Narrator(data, data.profile(stars)).reasons(parts, sum(values))
+    return Explainer(data, data.profile(stars)).reasons(parts, sum(values))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def enriched_reasons(films, others, stars, film):
     data = Dataset.from_records(films, others)
     model, profile = registry.create("enriched").fit(data), data.profile(stars)
     (parts,) = model.explain(profile, np.array([film - 1]))
-    return Narrator(data, profile).reasons(parts, model.score(profile)[0, film - 1])
+    return Explainer(data, profile).reasons(parts, model.score(profile)[0, film - 1])
 
 
 def test_a_tag_that_similar_raters_like_is_theirs_even_if_it_is_on_my_lower_rated_films():
@@ -73,7 +73,7 @@ def test_a_tag_of_only_my_lower_rated_films_gets_no_green_chip_when_it_counts_in
 def test_a_tag_of_mostly_lower_rated_films_says_when_it_counts_in_favour(value, ending):
     stars = {1: 5, 2: 4, 3: 4}
     data = Dataset.from_records({film: ["a"] for film in stars}, {1: stars})
-    (reason,) = Narrator(data, data.profile(stars)).reasons([Part(Source.OWN_TAG, value, tag=0)], value)
+    (reason,) = Explainer(data, data.profile(stars)).reasons([Part(Source.OWN_TAG, value, tag=0)], value)
     assert reason.text == f"“a” is on 1 of your higher-rated films and 2 of your {ending}"
 
 

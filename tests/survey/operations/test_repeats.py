@@ -56,7 +56,7 @@ def test_a_double_click_sends_one_reset_mail(transactional_db, settings, mailout
     settings.EMAIL_HOST, stranger = "mail.example.org", browser()
     User.objects.create_user("ann", "ann@example.org")
     double_click(form_at(stranger, "/password/reset/", "email"), stranger, email="ann@example.org")
-    password_reset._postman.submit(int).result()  # it takes its work in order
+    password_reset._mail_thread.submit(int).result()  # it takes its work in order
     assert len(mailoutbox) == 1
 
 

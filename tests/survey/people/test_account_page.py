@@ -45,7 +45,7 @@ def test_a_reset_answers_alike_for_any_address_and_links_to_the_site(
 
     def ask(email):
         response = Client().post("/password/reset/", {"email": email}, follow=True)
-        password_reset._postman.submit(int).result()
+        password_reset._mail_thread.submit(int).result()
         return response.status_code, [str(message) for message in response.context["messages"]]
 
     assert ask("ME@example.test") == ask("nobody@example.test")

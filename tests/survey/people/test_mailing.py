@@ -181,7 +181,7 @@ def test_only_those_who_got_a_reminder_count_as_reminded(postbox):
 def test_admins_see_a_reset_mail_that_failed_and_can_retry_it(transactional_db, postbox, admin_client):
     def ask():
         assert Client().post("/password/reset/", {"email": "ann@example.org"}).status_code == 302
-        password_reset._postman.submit(int).result()
+        password_reset._mail_thread.submit(int).result()
 
     accounts.add_user("ann", email="ann@example.org")
     postbox.answers["RCPT", "all"] = "554 5.7.1 Relay access denied"

@@ -16,7 +16,7 @@ from survey.services.catalogue.data_sets.matching import Match
 from survey.services.engine import changes
 from survey.services.operations import bulk
 
-FILMS_PER_TURN = 500
+FILMS_PER_BATCH = 500
 DETAILS = ("year", "imdb_number", "tmdb_id", "page_url", "image_url")
 
 
@@ -30,15 +30,15 @@ class ImportedCatalogue:
 
 def import_catalogue(data: Dataset, matches: list[Match], progress: Progress) -> ImportedCatalogue:
     catalogue = data.catalogue
-    for turn in bulk.turns(len(matches), FILMS_PER_TURN):
-        _save_films(matches[turn])
-        progress("Importing films", turn.stop, len(matches))
+    for batch in bulk.batches(len(matches), FILMS_PER_BATCH):
+        _save_films(matches[batch])
+        progress("Importing films", batch.stop, len(matches))
     item_ids = np.array([(match.existing or match.incoming).pk for match in matches], np.int64)
 
     Genre.objects.bulk_create(new_genres(data), ignore_conflicts=True)
     wanted = new_tags(data)
-    for turn in bulk.turns(len(wanted)):
-        Tag.objects.bulk_create([Tag(name=name) for name in wanted[turn]], ignore_conflicts=True)
+    for batch in bulk.batches(len(wanted)):
+        Tag.objects.bulk_create([Tag(name=name) for name in wanted[batch]], ignore_conflicts=True)
 
     genre_ids, tag_ids = label_ids(data)
     links = _link(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids, progress)
@@ -124,9 +124,9 @@ def _link(
     progress: Progress,
 ) -> int:
     items, targets = new_links(model, column, links, item_ids, ids)
-    for turn in bulk.turns(len(items)):
+    for batch in bulk.batches(len(items)):
         with transaction.atomic():
-            bulk.insert(model, {"item_id": items[turn], column: targets[turn]}, unique=("item_id", column))
+            bulk.insert(model, {"item_id": items[batch], column: targets[batch]}, unique=("item_id", column))
             changes.catalogue_changed(at_once=False)
-        progress(f"Importing {column.removesuffix('_id')}s", turn.stop, len(items))
+        progress(f"Importing {column.removesuffix('_id')}s", batch.stop, len(items))
     return len(items)

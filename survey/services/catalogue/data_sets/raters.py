@@ -15,7 +15,7 @@ from survey.services.catalogue.data_sets.sources import rater_ids, rater_name
 from survey.services.engine import changes
 from survey.services.operations import bulk
 
-RATERS_PER_TURN = 500
+RATERS_PER_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def import_raters(
 ) -> ImportedRaters:
     progress("Importing raters", 0, len(data.user_ids))
     newcomers = data.user_ids[rater_ids(source, data) < 0].tolist()
-    for turn in bulk.turns(len(newcomers), RATERS_PER_TURN):
+    for batch in bulk.batches(len(newcomers), RATERS_PER_BATCH):
         User.objects.bulk_create(
             User(
                 username=rater_name(source, key),
@@ -38,26 +38,26 @@ def import_raters(
                 is_active=False,
                 password=UNUSABLE_PASSWORD_PREFIX,
             )
-            for key in newcomers[turn]
+            for key in newcomers[batch]
         )
     progress("Importing raters", len(data.user_ids), len(data.user_ids))
     user_ids = rater_ids(source, data)
     ratings = new_ratings(data, source.pk, user_ids, catalogue.item_ids)
-    for turn in bulk.turns(len(ratings["user_id"])):
-        rows = {name: column[turn] for name, column in ratings.items()}
+    for batch in bulk.batches(len(ratings["user_id"])):
+        rows = {name: column[batch] for name, column in ratings.items()}
         with transaction.atomic():
             bulk.insert(Rating, rows, unique=("user_id", "item_id"), update=("stars", "timestamp"))
             changes.raters_changed(rows["user_id"])
-        progress("Importing ratings", turn.stop, len(ratings["user_id"]))
+        progress("Importing ratings", batch.stop, len(ratings["user_id"]))
 
     taggings = new_taggings(data, source.pk, user_ids, catalogue.item_ids, catalogue.tag_ids)
-    for turn in bulk.turns(len(taggings["user_id"])):
-        rows = {name: column[turn] for name, column in taggings.items()}
+    for batch in bulk.batches(len(taggings["user_id"])):
+        rows = {name: column[batch] for name, column in taggings.items()}
         with transaction.atomic():
             bulk.insert(Tagging, rows, unique=("user_id", "item_id", "tag_id"))
             changes.raters_changed(rows["user_id"])
             changes.catalogue_changed(at_once=False)
-        progress("Importing raters' tags", turn.stop, len(taggings["user_id"]))
+        progress("Importing raters' tags", batch.stop, len(taggings["user_id"]))
     return ImportedRaters(len(newcomers), len(ratings["user_id"]), len(taggings["user_id"]))
 
 

@@ -15,7 +15,7 @@ DRAFT_LINK = "unfinished-backup"  # leads to the draft, which lies beside its ta
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def exclusively() -> Iterator[None]:
     """Be the only backup or restore, and first clear up after the last."""
     with exclusive("backup"):
         _remove()

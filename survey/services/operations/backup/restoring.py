@@ -21,7 +21,7 @@ from survey.services.engine.snapshot import remove_all_but
 from survey.services.operations import jobs
 from survey.services.operations.backup import leftovers, tables
 from survey.services.operations.backup.archive import Archive, open_archive
-from survey.services.operations.backup.revoking import Knowledge
+from survey.services.operations.backup.revoking import RecordedRevocations
 from survey.services.operations.backup.upgrading import up_to_date
 from survey.services.operations.locks import exclusive
 
@@ -43,7 +43,7 @@ def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -
     try:
         with (
             open_archive(path) as archive,
-            leftovers.alone(),
+            leftovers.exclusively(),
             tempfile.TemporaryDirectory(prefix=leftovers.SCRATCH_PREFIX, dir=settings.DATA_DIR) as scratch,
         ):
             _check_site(replace)
@@ -85,7 +85,7 @@ def _swap(archive: Archive, uploads: Path, replace: bool, progress: Progress) ->
                 # Nothing may be taken back between our reading of the record and the rows being replaced.
                 cursor.execute(f"LOCK TABLE {Revocation._meta.db_table} IN EXCLUSIVE MODE")
         _check_site(replace)  # again: an upgrade or a lock may have taken a while
-        knowledge = Knowledge()
+        recorded = RecordedRevocations()
         with changes.replacing_everything():
             tables.replace_rows(archive, apps, progress)
         # They may have finished since, and mail must not go out twice.
@@ -94,7 +94,7 @@ def _swap(archive: Archive, uploads: Path, replace: bool, progress: Progress) ->
             error=_("It was unfinished when the backup was made."),
             finished=timezone.now(),
         )
-        taken_back = knowledge.apply()
+        taken_back = recorded.apply()
         for name in new_files:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(uploads / name, root / name)

@@ -15,7 +15,7 @@ from survey.services.people.revocations import change_of, closing_of, deletion_o
 Row = TypeVar("Row", bound=Model)
 
 
-class Knowledge:
+class RecordedRevocations:
     """Make it before the site's rows are replaced, and apply it afterwards, in the same transaction.
 
     It matches nothing in another site's backup, and an emptied site has none.

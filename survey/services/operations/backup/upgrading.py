@@ -26,7 +26,7 @@ def up_to_date(archive: Archive, scratch: Path, progress: Progress) -> Iterator[
         yield archive
         return
     progress("Upgrading the backup", 0, 1)
-    with _standing_in(scratch / "upgrade.sqlite3"), (scratch / "upgraded").open("wb") as file:
+    with _as_default_database(scratch / "upgrade.sqlite3"), (scratch / "upgraded").open("wb") as file:
         state = MigrationExecutor(connection).migrate(sorted(archive.migrations))
         if not set(tables.NATURAL_KEYS) <= set(tables.managed(state.apps)):
             raise archive.damaged("its list of migrations is incomplete")
@@ -42,7 +42,7 @@ def up_to_date(archive: Archive, scratch: Path, progress: Progress) -> Iterator[
 
 
 @contextmanager
-def _standing_in(path: Path) -> Iterator[None]:
+def _as_default_database(path: Path) -> Iterator[None]:
     """Make that file this thread's default database, so that no migration can reach the real one."""
     real = connections[DEFAULT_DB_ALIAS]
     options = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}

@@ -31,7 +31,7 @@ def back_up(path: Path, progress: Progress = silent) -> dict[str, int]:
     """Write the file, whole or not at all. Returns each table's number of rows."""
     try:
         _check_target(path)
-        with leftovers.alone(), replacing(path) as draft:
+        with leftovers.exclusively(), replacing(path) as draft:
             leftovers.note_draft(draft)
             # A new file, so that there is no moment at which someone else could open it.
             draft.unlink()

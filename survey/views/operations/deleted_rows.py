@@ -14,7 +14,7 @@ from survey.services.operations.outages import is_outage
 FOREIGN_KEY_VIOLATION = "23503"  # PostgreSQL's code
 
 
-class Vanished(MiddlewareMixin):
+class DeletedRows(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if is_outage(error):
             return None

@@ -19,7 +19,7 @@ FIRST_DESCENDING = ("date", "stars", "year")
 
 @never_cache
 def my_ratings(request: RaterRequest) -> HttpResponse:
-    context = _shelf(request, request.user.ratings.all(), _("Date"), _("Stars"))
+    context = _listed(request, request.user.ratings.all(), _("Date"), _("Stars"))
     context["has_ratings"] = bool(context["page"]) or request.user.ratings.exists()
     return render(request, "ratings/my_ratings.html", context)
 
@@ -27,13 +27,13 @@ def my_ratings(request: RaterRequest) -> HttpResponse:
 @never_cache
 def my_watchlist(request: RaterRequest) -> HttpResponse:
     entries = watchlist.entries(request.user)
-    context = _shelf(request, entries, _("Added"))
+    context = _listed(request, entries, _("Added"))
     context |= cards(request.user, (entry.item for entry in context["page"]))
     context["has_entries"] = bool(context["page"]) or entries.exists()
     return render(request, "ratings/watchlist.html", context)
 
 
-def _shelf(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = "") -> dict[str, Any]:
+def _listed(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = "") -> dict[str, Any]:
     """A searched and sorted page of them. `date` and `stars` are the names of those orders."""
     labels = {"date": date, "stars": stars, "title": _("Title"), "year": _("Year")}
     labels = {name: label for name, label in labels.items() if label}
@@ -44,7 +44,7 @@ def _shelf(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = "
         is_current = order.lstrip("-") == name
         descending = order == name if is_current else name in FIRST_DESCENDING
         sorts.append((label, f"-{name}" if descending else name, is_current))
-    page = page_of(request, browse.sorted_shelf(rows, query, order))
+    page = page_of(request, browse.sorted_own_films(rows, query, order))
     return {"page": page, "query": query, "order": order, "sorts": sorts}
 
 
