@@ -2,7 +2,6 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.views.main import ChangeList
-from django.core.paginator import Paginator
 from django.db import models
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -22,6 +21,7 @@ from survey.models import GenredItem, Item, Tag, TaggedItem, Tagging
 from survey.models.ratings import is_public
 from survey.services import catalogue
 from survey.services.catalogue import browse, film_editing, suggestions
+from survey.views.base import page_of
 
 REASONS = {
     Likeness.SAME_ID: _("Same TMDB id"),
@@ -142,9 +142,7 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
         return [self.route("duplicates/", self.duplicates, "suggestions", "merge"), *super().get_urls()]
 
     def duplicates(self, request: HttpRequest) -> HttpResponse:
-        page = Paginator(suggestions.duplicate_films(), SUGGESTIONS_PER_PAGE).get_page(
-            request.GET.get("page")
-        )
+        page = page_of(request, suggestions.duplicate_films(), SUGGESTIONS_PER_PAGE)
         films = Item.objects.in_bulk([pk for _why, *pair in page for pk in pair])
         suggestions.count_ratings(films.values())
         pairs = [(REASONS[why], [films[pk] for pk in pair if pk in films]) for why, *pair in page]

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +15,7 @@ from survey.services import catalogue
 from survey.services.catalogue import suggestions
 from survey.services.catalogue.labels import add_tag
 from survey.services.ratings import own_tags
-from survey.views.base import refusal_as_message
+from survey.views.base import page_of, refusal_as_message
 
 TYPED = Tagging.objects.filter(imported=False)
 
@@ -83,7 +82,7 @@ class TagAdmin(Merges, LabelAdmin):
                 keep, _new = add_tag(request.POST.get("keep", ""), Tag.Status.UNREVIEWED)
                 self.merge_and_say(request, keep, rows)
             return redirect(request.get_full_path())
-        page = Paginator(suggestions.synonyms(), SUGGESTIONS_PER_PAGE).get_page(request.GET.get("page"))
+        page = page_of(request, suggestions.synonyms(), SUGGESTIONS_PER_PAGE)
         groups = suggestions.describe(list(page))
         return self.own_page(request, "synonyms", _("Suggested synonyms"), page=page, groups=groups)
 

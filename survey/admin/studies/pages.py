@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.paginator import Paginator
 from django.db import connection
 from django.db.models import Count, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
@@ -18,7 +17,7 @@ from survey.admin.base import SeenByAdminsAlone
 from survey.admin.studies.form import StudyForm
 from survey.models import Participant, Study
 from survey.services.studies import design, estimates, export, results
-from survey.views.base import refusal_as_message
+from survey.views.base import page_of, refusal_as_message
 
 WELCOME = ("name", "consent", "creates_accounts")
 DESIGN = ("design", "algorithms", "minimum_ratings", "list_length", "questions")
@@ -128,7 +127,7 @@ class StudyAdmin(SeenByAdminsAlone):
         films = study.films.select_related("item").order_by("pk")
         context = {
             "study": study,
-            "films": Paginator(films, FILMS_A_PAGE).get_page(request.GET.get("page")),
+            "films": page_of(request, films, FILMS_A_PAGE),
             "link": design.join_link(study),
             "join_path": design.join_path(study),
             "results": results.summarise(study),

@@ -84,7 +84,7 @@ def issue_token(user: User, name: str = "") -> str:
     if user.tokens.count() >= MOST_TOKENS:
         raise InputError(_("An account can have %(most)d tokens. Revoke one first.") % {"most": MOST_TOKENS})
     secret = secrets.token_hex(20)
-    ApiToken.objects.create(user=user, name=name, digest=_digest(secret))
+    ApiToken.objects.create(user=user, name=name, digest=digest_of(secret))
     return secret
 
 
@@ -94,7 +94,7 @@ def revoke_token(token: ApiToken) -> None:
 
 def token_owner(secret: str) -> User | None:
     try:
-        return User.objects.get(tokens__digest=_digest(secret), is_active=True)
+        return User.objects.get(tokens__digest=digest_of(secret), is_active=True)
     except User.DoesNotExist:
         return None
 
@@ -137,6 +137,6 @@ def _check_active(user: User) -> None:
         raise InputError(_("The account %(name)s is deactivated.") % {"name": user.username})
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # Tokens are long and random, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,6 +1,5 @@
 """Single-use links that let someone make an account."""
 
-import hashlib
 import secrets
 from collections.abc import Iterable
 from datetime import timedelta
@@ -20,6 +19,7 @@ from survey.models import Invitation, User
 from survey.services.operations import jobs
 from survey.services.operations.locks import exclusive
 from survey.services.people import revocations
+from survey.services.people.accounts import digest_of
 from survey.services.people.contacts import Contact
 from survey.services.studies import design
 
@@ -103,10 +103,6 @@ def token_of(invitation: Invitation) -> str:
 
 def link_to(token: str) -> str:
     return settings.SITE_URL + reverse("invitation", args=[token])
-
-
-def digest_of(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _issue(invitation: Invitation, mail: bool) -> None:
