@@ -50,6 +50,11 @@ def film_titles(examples: list[Example], films: Mapping[int, Item]) -> SafeStrin
 
 
 @register.simple_tag
+def film_title(example: Example, films: Mapping[int, Item]) -> SafeString:
+    return film_titles([example], films)
+
+
+@register.simple_tag
 def film_posters(examples: list[Example], films: Mapping[int, Item]) -> SafeString:
     return mark_safe("".join(poster(films[each["item"]]) for each in examples if each["item"] in films))
 

@@ -8,20 +8,23 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from recommender.dataset import fold_tag
 from survey.models import Item
 from survey.services.catalogue import browse
 from survey.services.engine.site import Site
 from survey.services.ratings import steering
-from survey.services.taste import overview, tag_meanings, user_models
+from survey.services.taste import overview, tag_meanings, user_models, weights
 from survey.views.base import RaterRequest, choice, page_of
+from survey.views.catalogue.browsing import typed_query
 
-ROWS = 8
+ROWS, WEIGHT_ROWS = 8, 10
 TABS = {
     "taste": _("Your taste"),
     "patterns": _("Patterns"),
     "raters": _("Similar raters"),
     "enriched": _("Enriched patterns"),
     "tags": _("Your tags"),
+    "weights": _("Weights"),
 }
 LISTS = {"patterns": "patterns", "raters": "neighbours", "enriched": "enriched_patterns"}
 
@@ -35,7 +38,7 @@ def my_model(request: RaterRequest) -> HttpResponse:
     if tab in LISTS:
         context = _sides(request, LISTS[tab], support)
     else:
-        context = _own_tags(request) if tab == "tags" else _overview(request)
+        context = {"taste": _overview, "tags": _own_tags, "weights": _weights}[tab](request)
     context |= {"tab": tab, "tabs": TABS.items(), "support": support, "supports": user_models.SUPPORTS}
     context["has_films"] = not context["unrated"] or browse.films().exists()
     return render(request, f"taste/{tab}.html", context)
@@ -78,6 +81,21 @@ def _own_tags(request: RaterRequest) -> Context:
         "unrated": False,
         "meanings": page_of(request, tagged["tag_meanings"], ROWS, "meanings"),
         "tag_profile": page_of(request, tagged["tag_profile"], ROWS, "tag_profile"),
+    }
+
+
+def _weights(request: RaterRequest) -> Context:
+    query = typed_query(request)
+    means = page_of(request, weights.mean_weights(request.user, query), WEIGHT_ROWS, "means")
+    tag = fold_tag(request.GET.get("tag", "")) or (means[0]["tag"] if means else "")
+    rows = page_of(request, weights.film_weights(request.user, tag), WEIGHT_ROWS, "films")
+    return {
+        "unrated": not request.user.ratings.exists(),
+        "query": query,
+        "means": means,
+        "tag": tag,
+        "rows": rows,
+        "films": _films([list(rows)]),
     }
 
 

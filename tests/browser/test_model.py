@@ -25,8 +25,14 @@ def test_read_the_chart_steer_from_it_and_visit_each_tab(films, rater, open_site
     expect(row.locator(".example").first).to_be_visible()
     expect_accessible(page)
 
-    for tab in ("Patterns", "Similar raters", "Enriched patterns", "Your tags"):
+    for tab in ("Patterns", "Similar raters", "Enriched patterns", "Your tags", "Weights"):
         link = page.get_by_role("link", name=tab, exact=True)
         link.click()
         expect(link).to_have_attribute("aria-current", "page")
         expect_accessible(page)
+
+    page.get_by_role("searchbox", name="Find a tag").fill("rob")
+    page.keyboard.press("Enter")
+    expect(page.locator("#means tbody tr")).to_have_count(1)
+    page.locator("#means tbody a").click()
+    expect(page.locator("#films h3")).to_have_text("Your films tagged “robot”")

@@ -38,7 +38,7 @@ def pages(films, rater):
             "/watchlist/",
         ),
         *(f"/films/{films[number].pk}/" for number in (1, 5)),
-        *(f"/model/?tab={tab}" for tab in ("taste", "patterns", "raters", "enriched", "tags")),
+        *(f"/model/?tab={tab}" for tab in ("taste", "patterns", "raters", "enriched", "tags", "weights")),
         *("/steering/", "/import/", "/account/", "/recommendations/"),
         "/compare/?algorithm=hybrid&algorithm=enriched&algorithm=popular",
     ]

@@ -42,7 +42,7 @@ ACCESS = [
     ),
     ("api:ratings api:rating api:taggings api:watchlist api:watchlist-entry api:start api:unseen", MEMBERS),
     ("api:recommendations api:model api:steering api:steered-tags api:dismissals api:dismissal", MEMBERS),
-    ("api:account api:account-* api:tokens api:imports", MEMBERS),
+    ("api:account api:account-* api:tokens api:imports api:mean-weights api:film-weights", MEMBERS),
     ("api:staff-film* api:staff-tag*", STAFF),
     ("api:staff-user* dashboard:* metrics", ADMIN),
     ("admin:index admin:app_list admin:password_change* admin:jsi18n admin:autocomplete", STAFF),
@@ -55,6 +55,7 @@ ACCESS = [
 QUERIES = {
     "tag": "name=space",
     "api:tag-facts": "name=space",
+    "api:film-weights": "tag=space",
     "admin:autocomplete": "app_label=survey&model_name=item&field_name=tags",
 }
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")

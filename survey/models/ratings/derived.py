@@ -8,43 +8,54 @@ from survey.models.catalogue.films import TAG_LENGTH, Item, Tag
 from survey.models.people.users import User
 from survey.models.ratings import AGREEING_PEOPLE
 
-VIEWS = {
-    "survey_itemtag": f"""
-        SELECT link.item_id, genre.tag
-        FROM survey_genreditem link JOIN survey_genre genre ON genre.id = link.genre_id
-        UNION
-        SELECT link.item_id, tag.name
-        FROM survey_taggeditem link JOIN survey_tag tag ON tag.id = link.tag_id
-        WHERE tag.status <> '{Tag.Status.HIDDEN}'
-        UNION
-        SELECT link.item_id, tag.name
-        FROM survey_tagging link JOIN survey_tag tag ON tag.id = link.tag_id
-        WHERE tag.status <> '{Tag.Status.HIDDEN}' AND (
-            link.imported OR tag.status = '{Tag.Status.APPROVED}' OR {AGREEING_PEOPLE} <= (
-                SELECT COUNT(*) FROM survey_tagging same
-                WHERE same.item_id = link.item_id AND same.tag_id = link.tag_id
-            )
+# A film's tags: its genres, its keywords, and the tags that people have put on it in public.
+_FILM_TAGS = (
+    """
+    SELECT link.item_id, genre.tag
+    FROM survey_genreditem link JOIN survey_genre genre ON genre.id = link.genre_id
+    """,
+    f"""
+    SELECT link.item_id, tag.name AS tag
+    FROM survey_taggeditem link JOIN survey_tag tag ON tag.id = link.tag_id
+    WHERE tag.status <> '{Tag.Status.HIDDEN}'
+    """,
+    f"""
+    SELECT link.item_id, tag.name AS tag
+    FROM survey_tagging link JOIN survey_tag tag ON tag.id = link.tag_id
+    WHERE tag.status <> '{Tag.Status.HIDDEN}' AND (
+        link.imported OR tag.status = '{Tag.Status.APPROVED}' OR {AGREEING_PEOPLE} <= (
+            SELECT COUNT(*) FROM survey_tagging same
+            WHERE same.item_id = link.item_id AND same.tag_id = link.tag_id
         )
+    )
     """,
-    "survey_wtag": """
-        SELECT rating.user_id, rating.item_id, item_tag.tag,
-               rating.stars / SQRT(rating.squares) AS weight,
-               rating.stars * rating.ratings >= rating.total AS positive
-        FROM (
-            SELECT user_id, item_id, stars, COUNT(*) OVER own AS ratings,
-                   SUM(stars) OVER own AS total, SUM(stars * stars) OVER own AS squares
-            FROM survey_rating WINDOW own AS (PARTITION BY user_id)
-        ) rating
-        JOIN survey_itemtag item_tag ON item_tag.item_id = rating.item_id
-    """,
+)
+_WEIGHTS = """
+    SELECT user_id, item_id, stars / SQRT(SUM(stars * stars) OVER own) AS weight,
+           stars * COUNT(*) OVER own >= SUM(stars) OVER own AS positive
+    FROM survey_rating WINDOW own AS (PARTITION BY user_id)
+"""
+# Each source is joined to the ratings by itself, or one person's rows would cost the whole catalogue's tags.
+# SQLite starts from the left of a CROSS JOIN, and passes a filter into UNION ALL but not always into UNION.
+_WEIGHTED_TAGS = "UNION ALL".join(
+    f"""
+    SELECT rating.user_id, rating.item_id, film.tag, rating.weight, rating.positive
+    FROM ({_WEIGHTS}) rating CROSS JOIN ({tags}) film WHERE film.item_id = rating.item_id
+    """
+    for tags in _FILM_TAGS
+)
+VIEWS = {
+    "survey_itemtag": "UNION".join(_FILM_TAGS),
+    "survey_wtag": f"SELECT DISTINCT * FROM ({_WEIGHTED_TAGS}) weighted",
+    # A window, since SQLite would group everyone's rows before it filtered them.
     "survey_tagmeanweight": """
         SELECT user_id, tag, positive, negative,
                (COALESCE(positive, negative) + COALESCE(negative, positive)) / 2 AS overall
         FROM (
-            SELECT user_id, tag,
-                   AVG(weight) FILTER (WHERE positive) AS positive,
-                   AVG(weight) FILTER (WHERE NOT positive) AS negative
-            FROM survey_wtag GROUP BY user_id, tag
+            SELECT DISTINCT user_id, tag,
+                   AVG(weight) FILTER (WHERE positive) OVER same AS positive,
+                   AVG(weight) FILTER (WHERE NOT positive) OVER same AS negative
+            FROM survey_wtag WINDOW same AS (PARTITION BY user_id, tag)
         ) means
     """,
 }

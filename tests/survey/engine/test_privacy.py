@@ -45,10 +45,11 @@ def shown_to(user):
     ids = [film(number).pk for number in (1, 2, 7)]
     pages = ["/start/", "/steering/", "/ratings/", "/watchlist/", "/films/?q=1", "/films/?tag=anime"]
     pages += [f"/films/?order={order}" for order in ("popular", "newest")]
-    pages += [f"/model/?tab={tab}" for tab in ("taste", "patterns", "raters", "enriched", "tags")]
+    pages += [f"/model/?tab={tab}" for tab in ("taste", "patterns", "raters", "enriched", "tags", "weights")]
     pages += ["/tag/?name=anime", "/tag/?name=my+secret", "/compare/", *(f"/films/{pk}/" for pk in ids)]
     endpoints = ["items/", "items/?q=2", "items/?tag=anime", "model/", "model/?support=30", "start/?count=10"]
     endpoints += ["tags/?page_size=100", "tags/facts/?name=anime", "tags/facts/?name=my+secret", "taggings/"]
+    endpoints += ["model/weights/", "model/weights/films/?tag=anime", "model/weights/films/?tag=my+secret"]
     endpoints += [f"items/{pk}/{part}" for pk in ids for part in ("", "similar/", "prediction/")]
     for name in registry.ALGORITHMS:
         pages.append(f"/recommendations/?algorithm={name}")

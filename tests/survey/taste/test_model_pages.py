@@ -55,7 +55,7 @@ def test_only_the_enriched_tab_mines_the_neighbours(visitor, opinions, common_pa
     assert visitor.get("/model/?tab=enriched").context["sides"][0]["enriched_patterns"]
 
 
-@pytest.mark.parametrize("tab", ["taste", "patterns", "raters", "enriched"])
+@pytest.mark.parametrize("tab", ["taste", "patterns", "raters", "enriched", "weights"])
 def test_tags_and_titles_stay_text(visitor, opinions, common_patterns, tab):
     Item.objects.update(title='"><xmp>')
     for tag in Tag.objects.all():
