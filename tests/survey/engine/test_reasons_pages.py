@@ -80,6 +80,6 @@ def test_a_tag_of_mostly_lower_rated_films_says_when_it_counts_in_favour(value, 
 def test_the_largest_parts_and_steering_are_named_and_the_rest_summed():
     data = Dataset.from_records(dict.fromkeys(range(10), ()))
     parts = [Part(Source.STEERING, 0.5), *(Part(Source.RATED_ITEM, -1.0 - n, item=n) for n in range(10))]
-    *named, rest = Narrator(data, data.profile({})).reasons(parts, -54.5)
+    *named, rest = Explainer(data, data.profile({})).reasons(parts, -54.5)
     assert [reason.item for reason in named] == [None, *range(3, 10)]
     assert (rest.text, rest.value) == ("3 smaller reasons", -6)
