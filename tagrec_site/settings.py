@@ -1,4 +1,4 @@
-"""The one settings module. docs/settings.md lists the variables that it reads."""
+"""The one settings module. docs/reference/commands.md lists the variables that it reads."""
 
 import os
 

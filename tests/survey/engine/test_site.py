@@ -140,7 +140,7 @@ def test_the_format_version_changes_with_the_layout_of_what_is_stored(served):
     ]
     stored = [served.data, *(served.snapshot.model(name).state() for name in sorted(built_in))]
     digest = hashlib.sha256(str(list(map(layout, stored))).encode()).hexdigest()[:8]
-    assert (snapshot.FORMAT_VERSION, digest) == (1, "bd443fe5")
+    assert (snapshot.FORMAT_VERSION, digest) == (2, "bd443fe5")
 
 
 def test_a_snapshot_is_due_again_the_next_day_and_its_tuning_after_a_week(served, monkeypatch):
