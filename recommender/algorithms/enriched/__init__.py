@@ -3,5 +3,3 @@
 from recommender.algorithms.enriched.algorithm import Enriched, Initial
 from recommender.algorithms.enriched.user_model import ClassModel, UserModel
 from recommender.algorithms.enriched.weights import TagWeights
-
-__all__ = ["ClassModel", "Enriched", "Initial", "TagWeights", "UserModel"]

@@ -2,5 +2,3 @@
 
 from survey.services.operations.backup.restoring import restore
 from survey.services.operations.backup.writing import back_up
-
-__all__ = ["back_up", "restore"]
