@@ -12,6 +12,7 @@ from recommender.titles import normalising
 
 TITLE_LENGTH, TAG_LENGTH, URL_LENGTH = 500, 200, 2000
 YEARS = range(1000, 2201)
+LONGEST_RUNTIME = 6000
 web_address = URLValidator(["http", "https"])
 TMDB_IMAGES = "://image.tmdb.org/"  # editors and data sets give such addresses too
 TMDB_NOTICE = _(
@@ -71,7 +72,15 @@ def merged_alias(item_id: int) -> str:
     return f"merged|{item_id}"
 
 
+def imdb_alias(number: int) -> str:
+    return f"imdb|{number}"
+
+
 class ItemQuerySet(models.QuerySet["Item"]):
+    def visible_to(self, user: Any) -> "ItemQuerySet":
+        """Every film but those that are still private to other members."""
+        return self.filter(models.Q(private=False) | models.Q(pk__in=user.added_films.values("item")))
+
     def known_as(self, item_id: int) -> "ItemQuerySet":
         """The film of that id or, if it has been merged, the one that stayed."""
         itself = Item.objects.filter(pk=item_id).values("pk")
@@ -89,6 +98,24 @@ class Item(models.Model):
     tmdb_id = models.PositiveIntegerField(
         _("TMDB id"), null=True, blank=True, validators=[MaxValueValidator(2**31 - 1)]
     )
+    wikidata_number = models.PositiveBigIntegerField(_("Wikidata id"), null=True, blank=True, unique=True)
+    runtime = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MaxValueValidator(LONGEST_RUNTIME)], help_text=_("In minutes.")
+    )
+    countries = models.TextField(blank=True, db_default="", default="", help_text=_("One a line."))
+    synopsis = models.TextField(blank=True, db_default="", default="")
+    synopsis_url = models.URLField(
+        _("synopsis URL"),
+        max_length=URL_LENGTH,
+        blank=True,
+        db_default="",
+        default="",
+        validators=[web_address],
+        help_text=_("The Wikipedia article that the synopsis is from, if any."),
+    )
+    # A data set's estimates, which stand in for ratings until there are some.
+    fame = models.FloatField(null=True, editable=False)  # in proportion to how many people have seen it
+    acclaim = models.FloatField(null=True, editable=False)  # the stars that they give it
     page_url = models.URLField(
         _("page URL"),
         max_length=URL_LENGTH,
@@ -109,6 +136,10 @@ class Item(models.Model):
     retired = models.BooleanField(
         default=False, help_text=_("A retired film is no longer listed or recommended. Its ratings stay.")
     )
+    awaits_review = models.BooleanField(default=False, db_default=False, editable=False)  # a member added it
+    private = models.BooleanField(default=False, db_default=False, editable=False)  # to those who added it
+    edited = models.BooleanField(default=False, db_default=False, editable=False)  # so nothing fills its gaps
+    looked_up = models.DateTimeField(null=True, editable=False)
     genres = models.ManyToManyField(Genre, through="GenredItem", related_name="items", blank=True)
     tags = models.ManyToManyField(Tag, through="TaggedItem", related_name="items", blank=True)
 
@@ -146,6 +177,10 @@ class Item(models.Model):
     @property
     def imdb_id(self) -> str | None:
         return normalising.imdb_code(self.imdb_number) if self.imdb_number else None
+
+    @property
+    def wikidata_id(self) -> str | None:
+        return f"Q{self.wikidata_number}" if self.wikidata_number else None
 
     @property
     def poster_url(self) -> str:

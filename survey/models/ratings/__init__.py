@@ -33,6 +33,14 @@ class Opinion(models.Model):
         return moment(self.timestamp)
 
 
+class Importable(Opinion):
+    # The ids of the person's rating imports that brought it. It goes when all of them are undone.
+    added_by_imports = models.JSONField(null=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+
 class Rating(Opinion):
     # No index: only rare admin work asks by film, and one would make every write touch scattered pages.
     item = models.ForeignKey(Item, models.CASCADE, verbose_name="film", db_index=False)
@@ -49,13 +57,11 @@ class Rating(Opinion):
         return f"Rating {self.pk}"
 
 
-class Tagging(Opinion):
+class Tagging(Importable):
     """A tag that one person put on a film."""
 
     tag = models.ForeignKey(Tag, models.CASCADE, db_index=False)
     imported = models.BooleanField(default=False, editable=False)
-    # The ids of the person's rating imports that brought it. It goes when all of them are undone.
-    added_by_imports = models.JSONField(null=True, editable=False)
     # True if its tag was approved when an editor hid it, so that Never still knows the film.
     was_approved = models.BooleanField(null=True, editable=False)
 

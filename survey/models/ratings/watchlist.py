@@ -1,9 +1,9 @@
 from django.db import models
 
-from survey.models.ratings import Opinion
+from survey.models.ratings import Importable
 
 
-class Watchlist(Opinion):
+class Watchlist(Importable):
     """A film that someone means to watch. A first rating given since overrules it."""
 
     again = models.BooleanField(default=False, editable=False)  # they had rated it already

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item, ItemAlias, Rating, StudyFilm
-from survey.models.catalogue.films import merged_alias
+from survey.models.catalogue.films import imdb_alias, merged_alias
 from survey.services.catalogue.data_sets.films import complete
-from survey.services.catalogue.data_sets.matching import film_name, imdb_alias, title_alias
+from survey.services.catalogue.data_sets.matching import film_name, title_alias
 from survey.services.catalogue.merging import absorb, merging
 from survey.services.engine import changes
 from survey.services.studies import outcomes

@@ -36,15 +36,16 @@ def raters_changed(user_ids: ArrayLike) -> None:
     SiteState.change(changes=F("changes") + 1)
 
 
-def catalogue_changed(*, at_once: bool = True) -> None:
+def catalogue_changed(*, at_once: bool = True, wait: bool = True) -> None:
     """Films, tags, settings or sharing changed, or someone left.
 
-    If a build is quick, whoever made the change waits for it, so that no reader has to. One step of many
-    can leave the build to the sweep.
+    If a build is quick, whoever made the change waits for it, so that no reader has to, unless they have no
+    need to `wait`. One step of many can leave the build to the sweep.
     """
     SiteState.change(changes=F("changes") + 1, catalogue_changes=F("catalogue_changes") + 1)
-    if at_once:
+    if at_once and wait:
         transaction.on_commit(builds.catch_up_if_quick, robust=True)
+    if at_once:
         queue.send_on_commit("rebuild_snapshot")
 
 

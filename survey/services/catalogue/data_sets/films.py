@@ -11,8 +11,8 @@ from recommender.maths.sparse import cell_rows
 from recommender.progress import Progress
 from recommender.titles import normalising
 from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
-from survey.models.catalogue.spellings import genre_respellings, tag_respellings
 from survey.services.catalogue.data_sets.matching import Match
+from survey.services.catalogue.facts import known_genres, known_tags
 from survey.services.engine import changes
 from survey.services.operations import bulk
 
@@ -50,17 +50,6 @@ def label_ids(data: Dataset) -> list[np.ndarray]:
     """For each of its tags, the id of the site's genre and of the site's tag of that name, or -1."""
     known = known_genres(), known_tags()
     return [np.array([ids.get(tag, -1) for tag in data.catalogue.tags], np.int64) for ids in known]
-
-
-def known_tags() -> dict[str, int]:
-    """Ids by name, present or former."""
-    ids = dict(Tag.objects.values_list("name", "pk"))
-    return ids | {old: ids[new] for old, new in tag_respellings().items() if new in ids}
-
-
-def known_genres() -> dict[str, int]:
-    ids = dict(Genre.objects.values_list("tag", "pk"))
-    return ids | {old: ids[new] for old, new in genre_respellings().items() if new in ids}
 
 
 def new_tags(data: Dataset) -> list[str]:

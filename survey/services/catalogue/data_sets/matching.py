@@ -8,7 +8,7 @@ import numpy as np
 from recommender.dataset import Catalogue
 from recommender.titles import normalising
 from survey.models import Item, ItemAlias
-from survey.models.catalogue.films import TITLE_LENGTH
+from survey.models.catalogue.films import TITLE_LENGTH, imdb_alias
 
 _UNUSED_IDS = 2**30  # stand-ins for rows still to be made start here
 
@@ -18,10 +18,6 @@ class Match:
     incoming: Item  # unsaved, as the data set describes it
     existing: Item | None
     alias: str
-
-
-def imdb_alias(number: int) -> str:
-    return f"imdb|{number}"
 
 
 def film_name(film: Item) -> tuple[str, int | None]:
