@@ -6,7 +6,7 @@ id first" in a tie is "the lower position first".
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -53,9 +53,23 @@ class Catalogue:
     # Only our own export has these. Its `titles` are exactly as shown, with nothing to be parsed out of them.
     other_titles: Sequence[Sequence[str]] = ()
     retired: Sequence[bool] = ()
+    # Estimates that stand in for ratings: empty if no item has one, and otherwise 0 when unknown.
+    fame: np.ndarray = field(default_factory=lambda: np.zeros(0))  # in proportion to how many have seen it
+    acclaim: np.ndarray = field(default_factory=lambda: np.zeros(0))  # the stars that they give it
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def take(self, items: np.ndarray) -> "Catalogue":
+        """Only the items at these ascending positions."""
+
+        def rows(column: Any) -> Any:
+            if isinstance(column, np.ndarray | csr_array):
+                return column[items] if column.shape[0] else column
+            return [column[item] for item in items.tolist()] if column else column
+
+        names = {member.name for member in fields(self)} - {"tags", "genre_names"}
+        return replace(self, **{name: rows(getattr(self, name)) for name in names})
 
     @cached_property
     def tag_positions(self) -> dict[str, int]:
@@ -79,6 +93,20 @@ class Dataset:
     @cached_property
     def biases(self) -> Biases:
         return learn_biases(self.profiles)
+
+    def with_items(self, kept: np.ndarray) -> "Dataset":
+        """Only the items in that mask, and what people did with those."""
+        if kept.all():
+            return self
+        places = (np.cumsum(kept) - 1).astype(np.int32)
+        people = self.profiles.keep(kept[self.profiles.ratings.indices], kept[self.profiles.taggings.items])
+        cells = people.ratings.data, places[people.ratings.indices], people.ratings.indptr
+        people = replace(
+            people,
+            ratings=csr_array(cells, shape=(len(people), int(kept.sum()))),
+            taggings=replace(people.taggings, items=places[people.taggings.items]),
+        )
+        return replace(self, catalogue=self.catalogue.take(np.flatnonzero(kept)), profiles=people)
 
     def profile(
         self, ratings: Mapping[Any, float], taggings: Iterable[tuple[Any, str]] = (), user: Any = None

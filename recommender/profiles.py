@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack, vstack
 
 from recommender.maths.sparse import binary, cell_rows, column_counts, incidence, keep_cells, row_sums
 
@@ -35,6 +35,17 @@ class Taggings:
 
 
 @dataclass(frozen=True)
+class OtherFilms:
+    """Films that some people know and the catalogue lacks, such as private ones. None is recommended."""
+
+    ids: np.ndarray
+    years: np.ndarray
+    item_tags: csr_array  # these films × the catalogue's tags
+    ratings: csr_array  # people × these films
+    seen: csr_array
+
+
+@dataclass(frozen=True)
 class Profiles:
     """A batch of people, one row each. They may or may not have been seen in training."""
 
@@ -45,6 +56,8 @@ class Profiles:
     departed: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))  # training rows to ignore
     private: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))  # rows that do not share
     now: int = 0  # when the lists are for, in Unix seconds; 0 for the time of each person's last rating
+    seen: csr_array | None = None  # people × items: 1 for a film that was watched and not rated
+    other_films: OtherFilms | None = None
 
     def __len__(self) -> int:
         return self.ratings.shape[0]
@@ -62,6 +75,8 @@ class Profiles:
     @cached_property
     def is_positive(self) -> np.ndarray:
         """For each value in `ratings.data`, whether it is at least its rater's mean."""
+        if self.other_films:
+            return self.whole.is_positive[self.whole.ratings.indices < self.ratings.shape[1]]
         # Cross-multiplied, because a rounded mean can land just above a rating that equals it.
         rows = cell_rows(self.ratings)
         return self.ratings.data.astype(np.float64) * self.counts[rows] >= row_sums(self.ratings)[rows]
@@ -82,8 +97,27 @@ class Profiles:
 
     @cached_property
     def known(self) -> csr_array:
-        """People × items: 1 for what the person rated or tagged, which is never recommended to them."""
-        return binary(self.ratings + self.tagged if len(self.taggings) else self.ratings)
+        """People × items: 1 for what the person rated, tagged or saw, which is never recommended to them."""
+        known = self.ratings + self.tagged if len(self.taggings) else self.ratings
+        return binary(known if self.seen is None else known + self.seen)
+
+    @property
+    def whole(self) -> "Profiles":
+        """The same people, with a column for each of their other films after the catalogue's."""
+        return self._whole if self.other_films else self
+
+    @cached_property
+    def _whole(self) -> "Profiles":
+        assert self.other_films and self.seen is not None
+        ratings = hstack([self.ratings, self.other_films.ratings], "csr")
+        times = np.zeros(ratings.nnz, np.int64)
+        times[ratings.indices < self.ratings.shape[1]] = self.times
+        seen = hstack([self.seen, self.other_films.seen], "csr")
+        return replace(self, ratings=ratings, times=times, seen=seen, other_films=None)
+
+    def whole_tags(self, item_tags: csr_array) -> csr_array:
+        """The catalogue's items × tags, with a row for each further column of `whole`."""
+        return vstack([item_tags, self.other_films.item_tags], "csr") if self.other_films else item_tags
 
     @cached_property
     def cache(self) -> dict[Any, Any]:
@@ -103,12 +137,15 @@ class Profiles:
         new_row[rows] = np.arange(len(rows))
         taggings = replace(self.taggings, users=new_row[self.taggings.users])
         taggings = taggings.where(taggings.users >= 0)
+        others = self.other_films
         return replace(
             self,
             ratings=ratings,
             times=self.times[cells],
             taggings=taggings,
             training_rows=self.training_rows[rows],
+            seen=None if self.seen is None else self.seen[rows],
+            other_films=others and replace(others, ratings=others.ratings[rows], seen=others.seen[rows]),
         )
 
     def keep(self, ratings: np.ndarray, taggings: np.ndarray) -> "Profiles":

@@ -86,8 +86,9 @@ class Interviewer:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The films asked about, and each answer: 0 for unseen, about 1 for seen. A rating overrules."""
         rated = profile.ratings
-        asked = np.append(rated.indices, np.setdiff1d(np.asarray(unseen, np.intp), rated.indices))
-        answers = np.zeros(len(asked))
+        seen = rated.indices if profile.seen is None else np.append(rated.indices, profile.seen.indices)
+        asked = np.append(seen, np.setdiff1d(np.asarray(unseen, np.intp), seen))
+        answers = (np.arange(len(asked)) < len(seen)).astype(float)
         answers[: rated.nnz] = 1 + STAR_WEIGHT * (rated.data - self.typical_stars)
         kept = np.argsort(-(self.seen[asked] @ counted), kind="stable")[:MOST_ANSWERS]
         return asked[kept], answers[kept]

@@ -18,7 +18,7 @@ SWEEP_SECONDS = 5
 @shared_task(expires=SWEEP_SECONDS)
 def refresh_rater(user_id: int) -> None:
     if results.refresh([user_id]) and (member := results.up_to_date_member(user_id)):
-        user_models.describe(Site.current(user_id), member)  # which stores their patterns
+        user_models.describe(Site.current(), member)  # which stores their patterns
 
 
 @shared_task

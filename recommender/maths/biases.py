@@ -33,8 +33,9 @@ def learn_biases(profiles: Profiles) -> Biases:
 
 
 def person_biases(biases: Biases, profiles: Profiles) -> np.ndarray:
+    profiles = profiles.whole
     ratings = profiles.ratings
-    left = ratings.data - biases["mean"] - biases["items"][ratings.indices]
+    left = ratings.data - biases["mean"] - np.append(biases["items"], 0).take(ratings.indices, mode="clip")
     return row_sums(with_values(ratings, left)) / (profiles.counts + PERSON_SHRINKAGE)
 
 

@@ -27,7 +27,7 @@ class ModelDetail(Endpoint):
     @extend_schema(parameters=[ModelQuery], responses={200: resolve_type_hint(WholeModel)})
     def get(self, request: Request) -> Response:
         """Your taste in words and tags, your patterns, what similar raters added, and your own tags."""
-        asked, site = self.query(ModelQuery), Site.current(self.rater.pk)
+        asked, site = self.query(ModelQuery), Site.current()
         patterns = user_models.describe(site, self.rater, **asked)
         taste, tagged = overview.describe(site, self.rater), tag_meanings.describe(site, self.rater)
         return Response({"summary": overview.summary(taste), **taste, **patterns, **tagged})

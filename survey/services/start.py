@@ -35,7 +35,7 @@ def next_films(user: User, count: int = 1) -> list[Item]:
     """The best questions given every answer so far, the best first. Fewer when the catalogue runs out."""
     if not 1 <= count <= MOST_FILMS:
         raise InputError(_("Ask for 1 to %(most)d films at a time.") % {"most": MOST_FILMS})
-    site = Site.current(user.pk)
+    site = Site.current()
     scorer, data, interviewer = site.scorer(user), site.data, _interviewer(site)
     unseen = positions(data.catalogue.ids, np.fromiter(user.unseen.values_list("item", flat=True), np.int64))
     allowed = scorer.available.copy()

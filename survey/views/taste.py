@@ -45,7 +45,7 @@ def my_model(request: RaterRequest) -> HttpResponse:
 
 
 def _overview(request: RaterRequest) -> Context:
-    taste = overview.describe(Site.current(request.user.pk), request.user)
+    taste = overview.describe(Site.current(), request.user)
     leans = [*taste["liked_tags"], *reversed(taste["disliked_tags"])]
     steered = dict(steering.steered_tags(request.user).values_list("tag", "lean"))
     return {
@@ -60,7 +60,7 @@ def _overview(request: RaterRequest) -> Context:
 
 def _sides(request: RaterRequest, name: str, support: int) -> Context:
     """Each side's list turns its pages on its own, under a parameter such as `positive_patterns`."""
-    site = Site.current(request.user.pk)
+    site = Site.current()
     model: Any = user_models.describe(
         site, request.user, support, enriched_patterns=name == "enriched_patterns"
     )
@@ -76,7 +76,7 @@ def _sides(request: RaterRequest, name: str, support: int) -> Context:
 
 
 def _own_tags(request: RaterRequest) -> Context:
-    tagged = tag_meanings.describe(Site.current(request.user.pk), request.user)
+    tagged = tag_meanings.describe(Site.current(), request.user)
     return {
         "unrated": False,
         "meanings": page_of(request, tagged["tag_meanings"], ROWS, "meanings"),

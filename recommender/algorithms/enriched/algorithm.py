@@ -66,27 +66,30 @@ class Initial(Algorithm):
         for tag, value in zip(odds.indices.tolist(), odds.data.tolist(), strict=True):
             is_own = tag not in learned[value < 0] and (tag in own[0] or tag in own[1])
             parts[tag] = Part(Source.OWN_TAG if is_own else Source.LEARNED_TAG, value, tag=tag)
-        prior = Part(Source.BASELINE, float(log_prior(profile)[0]))
+        prior = Part(Source.BASELINE, float(log_prior(profile.whole)[0]))
         carried = (row_columns(self.data.item_tags, item).tolist() for item in items)
         return [[prior, *(parts[tag] for tag in tags if tag in parts)] for tags in carried]
 
     def tag_weights(self, profiles: Profiles) -> TagWeights:
         """Each person's class means and overall weights."""
-        parts = [vars(tag_weights(block, self.data.item_tags)) for block in blocks(self, profiles)]
+        parts = [
+            vars(tag_weights(block.whole, block.whole_tags(self.data.item_tags)))
+            for block in blocks(self, profiles)
+        ]
         return TagWeights(**{name: vstack([part[name] for part in parts], "csr") for name in parts[0]})
 
     def _blocks(self, profiles: Profiles) -> Iterator[Profiles]:
         return blocks(self, profiles)
 
     def _initial(self, block: Profiles) -> list[InitialClass]:
-        return initial_classes(block, self.data.item_tags, self.config.min_support)
+        return initial_classes(block.whole, block.whole_tags(self.data.item_tags), self.config.min_support)
 
     def _masses(self, block: Profiles) -> list[csr_array]:
         return [side.mass for side in self._initial(block)]
 
     def _scores(self, profiles: Profiles, odds: list[csr_array]) -> np.ndarray:
         scores = dense_product(vstack(odds, "csr"), self.tag_items)
-        scores += log_prior(profiles)[:, None]
+        scores += log_prior(profiles.whole)[:, None]
         return scores
 
 

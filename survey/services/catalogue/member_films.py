@@ -64,10 +64,8 @@ def settle(films: QuerySet[Item], *, wait: bool = True) -> None:
 
 
 @transaction.atomic
-def release(added: QuerySet[AddedFilm]) -> None:
-    """After an undo or before an erasure. Films that nobody has or uses any longer are deleted."""
-    ids = sorted(set(added.values_list("item", flat=True)))
-    added.delete()
+def release(ids: Sequence[int]) -> None:
+    """After an undo or an erasure has taken these films from someone. Those that nobody uses are deleted."""
     for start in range(0, len(ids), IN_VALUES):
         films = Item.objects.filter(pk__in=ids[start : start + IN_VALUES], awaits_review=True)
         films.update(private=False)  # so that `settle` gives them to those who still use them

@@ -1,13 +1,11 @@
 """Searching the catalogue's titles, through an index that each process keeps."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -27,10 +25,7 @@ class Matches:
 
     @property
     def subquery(self) -> RawSQL:
-        """The ids for an `__in` filter. They go as one parameter, because SQLite limits their number."""
-        if connection.vendor == "postgresql":
-            return RawSQL("SELECT unnest(%s::bigint[])", [self.ids.tolist()])
-        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(self.ids.tolist())])
+        return bulk.as_subquery(self.ids)
 
     def best_first(self, ids: np.ndarray, ratings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Some of the matches and their merit, which is from relevance and how many ratings each has."""

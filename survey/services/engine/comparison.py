@@ -31,7 +31,7 @@ class Column:
 
 def side_by_side(user: User, asked: Iterable[str]) -> list[Column]:
     """Unknown and repeated names are dropped. The site's default, then stand-ins, make up a pair."""
-    site = Site.current(user.pk)
+    site = Site.current()
     names = [name for name in dict.fromkeys(asked) if name in registry.ALGORITHMS][: len(LETTERS)]
     if len(names) < FEWEST:
         names = list(dict.fromkeys([*names, site.default_algorithm, *STAND_INS]))[:FEWEST]

@@ -25,7 +25,7 @@ class Prediction:
 
 
 def predict(user: User, item: Item) -> Prediction:
-    site = Site.current(user.pk)
+    site = Site.current()
     data, profile = site.data, site.scorer(user).profiles
     film = positions(data.catalogue.ids, [item.pk])
     if film[0] < 0:

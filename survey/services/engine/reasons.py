@@ -48,8 +48,10 @@ class Explainer:
         self.catalogue = data.catalogue
         self.own_words = Counter(profile.taggings.tags.tolist())
         self.stars = dict(zip(profile.ratings.indices.tolist(), profile.ratings.data.tolist(), strict=True))
+        self.seen = set() if profile.seen is None else set(profile.seen.indices.tolist())
+        item_tags = profile.whole_tags(data.item_tags)
         self.liked, self.disliked = (
-            (films @ data.item_tags).toarray()[0] for films in (profile.positives, profile.negatives)
+            (films @ item_tags).toarray()[0] for films in (profile.whole.positives, profile.whole.negatives)
         )
 
     def reasons(self, parts: list[Part], score: float) -> list[Reason]:
@@ -89,7 +91,9 @@ class Explainer:
     def _own_film(self, film: int, value: float) -> str:
         """A rating can count against its own direction, and then the words say so."""
         stars = self.stars.get(film, 0)
-        if not stars:
+        if film in self.seen:
+            text = _("You have seen %(film)s")
+        elif not stars:
             text = _("You tagged %(film)s")
         elif stars >= LIKED_FROM and value < 0:
             text = _("You gave %(film)s %(stars)g★, which points more to other films than to this one")

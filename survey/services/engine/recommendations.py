@@ -1,6 +1,6 @@
 """A person's ranked, explained list, never older than their last rating or steering."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from django.utils.translation import get_language
@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from recommender import registry
 from recommender.dataset import positions
 from recommender.maths.sparse import row_columns
-from recommender.profiles import rating_matrix
 from recommender.steering import Filter, Wishes
 from survey.models import Item, User
 from survey.services.engine import results
@@ -18,7 +17,6 @@ from survey.services.engine.reasons import Explainer, Reason
 from survey.services.engine.site import Scorer, Site
 
 MOST_TAGS_OFFERED = 15
-NOBODY = 0  # no account has this id
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Recommendations:
     def __init__(
         self, user: User, algorithm: str = "", only: Filter | None = None, site: Site | None = None
     ) -> None:
-        self.site = site = site or Site.current(user.pk)
+        self.site = site = site or Site.current()
         self.algorithm = algorithm or site.default_algorithm
         self.model_type = registry.find(self.algorithm)
         self._asked = user, self.algorithm, only or None
@@ -72,13 +70,8 @@ class GuestRecommendations:
     def __init__(
         self, item_ids: np.ndarray, stars: np.ndarray, times: np.ndarray, algorithm: str, only: Filter | None
     ) -> None:
-        site = Site.current(films=item_ids)
-        self.algorithm = algorithm or site.default_algorithm
-        empty, films = site.scorer_of_many([NOBODY]), positions(site.data.catalogue.ids, item_ids)
-        known = films >= 0
-        rows, shape = np.zeros(known.sum(), np.int32), empty.profiles.ratings.shape
-        ratings, times = rating_matrix(rows, films[known], stars[known], times[known], shape)
-        self.scorer = replace(empty, profiles=replace(empty.profiles, ratings=ratings, times=times))
+        self.scorer = Site.current().scorer_of_guest(item_ids, stars, times)
+        self.algorithm = algorithm or self.scorer.site.default_algorithm
         self.entries = self.scorer.lists(self.algorithm, only or None)[0]
 
     def __len__(self) -> int:

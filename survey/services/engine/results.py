@@ -10,7 +10,6 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from recommender.algorithms.enriched import ClassModel, Enriched, UserModel
-from recommender.dataset import Dataset
 from recommender.profiles import Profiles
 from recommender.steering import PICK
 from survey.models import User
@@ -18,7 +17,7 @@ from survey.models.engine.results import StoredList, StoredModel, StoredPatterns
 from survey.models.engine.state import SiteState
 from survey.services.engine import builds
 from survey.services.engine.cache import cached
-from survey.services.engine.site import Site
+from survey.services.engine.site import Scorer, Site
 from survey.services.operations import outages
 
 
@@ -36,7 +35,7 @@ def stale_users(snapshot: int) -> QuerySet[User]:
 
 def refresh(user_ids: Sequence[int]) -> int:
     """Rebuild whichever of these people are stale, and say how many. Safe to repeat and to run late."""
-    site = Site.current(*user_ids)
+    site = Site.current()
     # Versions are read before ratings, so a result is never stamped newer than it is.
     stale = stale_users(site.snapshot.number).filter(pk__in=user_ids)
     versions = dict(stale.order_by("pk").values_list("pk", "version"))
@@ -60,7 +59,7 @@ def refresh(user_ids: Sequence[int]) -> int:
         for user_id, version in versions.items()
     ]
     models = [
-        StoredModel(**stamp, **_named(site.data, model)) for stamp, model in zip(stamps, built, strict=True)
+        StoredModel(**stamp, **_named(scorer, model)) for stamp, model in zip(stamps, built, strict=True)
     ]
     lists = [
         StoredList(**stamp, algorithm=algorithm, ranking=entries.tobytes())
@@ -156,15 +155,18 @@ def _current(kind: Any, site: Site, user: User) -> QuerySet[Any, Any]:
 @cached(100)
 def _work_out_models(site: Site, user: User, min_support: float) -> Models:
     enriched = cast(Enriched, site.snapshot.model(Enriched.name, min_support=min_support))
-    return _named(site.data, enriched.user_models(site.scorer(user).profiles)[0])
+    scorer = site.scorer(user)
+    return _named(scorer, enriched.user_models(scorer.profiles)[0])
 
 
-def _named(data: Dataset, model: UserModel) -> Models:
+def _named(scorer: Scorer, model: UserModel) -> Models:
+    data = scorer.site.data
+
     def names(tags: np.ndarray) -> list[str]:
         return [data.catalogue.tags[tag] for tag in tags.tolist()]
 
     def commonest_first(part: ClassModel) -> np.ndarray:
-        films = np.bincount(data.item_tags[part.items].indices, minlength=len(data.catalogue.tags))
+        films = np.bincount(scorer.item_tags[part.items].indices, minlength=len(data.catalogue.tags))
         return part.initial_tags[np.argsort(-films[part.initial_tags], kind="stable")]
 
     classes = {"positive": model.positive, "negative": model.negative}

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender import ranking
 from recommender.dataset import Dataset, positions
 from recommender.profiles import Profiles, Taggings
 from recommender.steering import Filter, Steerer, Wishes
-from survey.models import Item, Rating, User
+from survey.models import Item, User
 from survey.models.engine.state import SiteState
 from survey.services.engine import builds, site_data
 from survey.services.engine.cache import Stamp, cached
@@ -30,21 +31,12 @@ class Site(Stamp):
     is_behind: bool  # the catalogue has changed since the snapshot, so stored results are not to be trusted
 
     @classmethod
-    def current(cls, *readers: int, films: Sequence[int] | np.ndarray = ()) -> "Site":
-        """For these people, by id. It waits for a build only if it cannot do without one.
-
-        That is when there is no snapshot, or when it lacks one of `films` or a film that a reader rated.
-        """
+    def current(cls) -> "Site":
+        """It waits for a build only if there is no snapshot."""
         state = SiteState.load()
-        snapshot = builds.published(state)
-        if snapshot and state.catalogue_is_ahead:
-            (rated,) = bulk.read_columns(Rating.objects.filter(user__in=readers or [0]), item_id=np.int64)
-            if (positions(snapshot.data.catalogue.ids, np.append(rated, films)) < 0).any():
-                snapshot = None
-            elif not state.has_worker and builds.catch_up_if_quick(wait=False):  # or nobody ever would
-                state = SiteState.load()
-                snapshot = builds.published(state)
-        if snapshot is None:
+        if state.catalogue_is_ahead and not state.has_worker and builds.catch_up_if_quick(wait=False):
+            state = SiteState.load()  # nobody else would have built it
+        if (snapshot := builds.published(state)) is None:
             state, snapshot = builds.catch_up(state.catalogue_changes)
         return cls(
             state.catalogue_changes,
@@ -65,7 +57,15 @@ class Site(Stamp):
 
     def scorer_of_many(self, user_ids: Sequence[int]) -> "Scorer":
         """For these people as they are now, ids ascending."""
-        profiles, uncounted = site_data.read_people(self.data, user_ids)
+        return self._scorer(*site_data.read_people(self, self.data, user_ids), user_ids)
+
+    def scorer_of_guest(self, item_ids: np.ndarray, stars: np.ndarray, times: np.ndarray) -> "Scorer":
+        """For a newcomer with just these ratings."""
+        rated = [np.zeros(len(item_ids), np.int32), item_ids, stars, times]
+        profile = site_data.profiles_of(self, self.data, 1, rated, [column[:0] for column in rated[:2]])
+        return self._scorer(profile, Taggings.none(), [])
+
+    def _scorer(self, profiles: Profiles, uncounted: Taggings, user_ids: Sequence[int]) -> "Scorer":
         available, departed = self._survivors()
         profiles = replace(profiles, departed=departed, now=self.snapshot.day)
         return Scorer(self, profiles, available, uncounted, user_ids)
@@ -77,7 +77,9 @@ class Site(Stamp):
     @cached(1)
     def _survivors(self) -> tuple[np.ndarray, np.ndarray]:
         """Which films are still listed, and the rows of people who have gone or who have stopped sharing."""
-        (items,) = bulk.read_columns(Item.objects.filter(retired=False).order_by("pk"), id=np.int64)
+        (items,) = bulk.read_columns(
+            Item.objects.filter(retired=False, private=False).order_by("pk"), id=np.int64
+        )
         (users,) = bulk.read_columns(User.objects.order_by("pk"), id=np.int64)
         data = self.data
         stays = positions(site_data.public_raters(), data.user_ids) >= 0
@@ -100,6 +102,17 @@ class Scorer:
         """By row, for those who have steered."""
         by_id = site_data.read_wishes(self.site, self.site.data.catalogue, self.user_ids)
         return {row: by_id[user] for row, user in enumerate(self.user_ids) if user in by_id}
+
+    @cached_property
+    def item_tags(self) -> csr_array:
+        """Of the snapshot's films, then of these people's other films: the columns of `profiles.whole`."""
+        return self.profiles.whole_tags(self.site.data.item_tags)
+
+    @cached_property
+    def item_ids(self) -> np.ndarray:
+        """In the same order."""
+        others = self.profiles.other_films
+        return np.append(self.site.data.catalogue.ids, others.ids if others else np.zeros(0, np.int64))
 
     def lists(
         self,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from django.db.models import Q, QuerySet, Value
@@ -10,8 +11,8 @@ from scipy.sparse import csr_array
 
 from recommender import privacy
 from recommender.dataset import Catalogue, Dataset, positions
-from recommender.maths.sparse import incidence
-from recommender.profiles import Profiles, Taggings, rating_matrix
+from recommender.maths.sparse import binary, incidence
+from recommender.profiles import NOT_IN_TRAINING, OtherFilms, Profiles, Taggings, rating_matrix
 from recommender.steering import Lean, Wishes
 from survey.models import (
     Dismissal,
@@ -19,6 +20,7 @@ from survey.models import (
     GenredItem,
     Item,
     Rating,
+    Seen,
     SteeredTag,
     Steering,
     Tag,
@@ -27,9 +29,9 @@ from survey.models import (
     User,
 )
 from survey.models.ratings import is_public
-from survey.services.engine.cache import Stamp
+from survey.services.engine.cache import Stamp, cached
 from survey.services.engine.tagged_films import films_with_tag
-from survey.services.operations.bulk import read_columns
+from survey.services.operations.bulk import as_subquery, read_columns
 
 ID = np.int64
 
@@ -38,13 +40,18 @@ def read_site() -> Dataset:
     """Everything, without a transaction: rows that arrive during the read are left for the next one."""
     (user_ids,) = read_columns(User.objects.order_by("pk"), id=ID)
     catalogue = _read_catalogue()
-    profiles, _ = _read_profiles(catalogue, user_ids, Rating.objects.all(), Tagging.objects.all())
+    tagged = _read_taggings(catalogue, user_ids, Tagging.objects.all())
+    rated = _read_ratings(user_ids, Rating.objects.all(), Tagging.objects.all() if len(tagged) else None)
+    ratings, times = _rating_matrix(len(user_ids), catalogue.ids, rated)
+    profiles = Profiles(ratings, times, tagged.where(tagged.tags >= 0), np.arange(len(user_ids)))
     return _with_kind(Dataset(catalogue, user_ids, profiles))
 
 
 def training_data(everything: Dataset) -> Dataset:
     """What the site's models are fitted on. This is the one place that decides what reaches other members."""
-    return _with_kind(privacy.visible(everything, positions(public_raters(), everything.user_ids) < 0))
+    (films,) = read_columns(Item.objects.filter(private=False).order_by("pk"), id=ID)
+    data = everything.with_items(positions(films, everything.catalogue.ids) >= 0)
+    return _with_kind(privacy.visible(data, positions(public_raters(), data.user_ids) < 0))
 
 
 def public_raters() -> np.ndarray:
@@ -53,16 +60,61 @@ def public_raters() -> np.ndarray:
     return read_columns(public.order_by("pk"), id=ID)[0]
 
 
-def read_people(data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, Taggings]:
+def read_people(stamp: Stamp, data: Dataset, user_ids: Sequence[int]) -> tuple[Profiles, Taggings]:
     """These people (ids ascending) as they are now, and the taggings left out because their tag is hidden.
 
     Their words that `data` lacks become OWN_WORD.
     """
-    ids = np.array(user_ids, ID)
-    ratings, taggings = Rating.objects.filter(user__in=user_ids), Tagging.objects.filter(user__in=user_ids)
-    profiles, uncounted = _read_profiles(data.catalogue, ids, ratings, taggings)
-    profiles = replace(profiles, training_rows=positions(data.user_ids, ids), private=data.profiles.private)
-    return profiles, uncounted
+    ids, theirs = np.array(user_ids, ID), Q(user__in=user_ids)
+    taggings = Tagging.objects.filter(theirs)
+    tagged = _read_taggings(data.catalogue, ids, taggings)
+    rated = _read_ratings(ids, Rating.objects.filter(theirs), taggings if len(tagged) else None)
+    watchers, watched = read_columns(Seen.objects.filter(theirs), user_id=ID, item_id=ID)
+    profiles = profiles_of(stamp, data, len(ids), rated, (positions(ids, watchers), watched))
+    profiles = replace(
+        profiles, taggings=tagged.where(tagged.tags >= 0), training_rows=positions(data.user_ids, ids)
+    )
+    return profiles, tagged.where(tagged.tags < 0)
+
+
+def profiles_of(
+    stamp: Stamp, data: Dataset, people: int, rated: Sequence[np.ndarray], seen: Sequence[np.ndarray]
+) -> Profiles:
+    """From columns: `rated` has row, film id, stars and time, and `seen` the first two.
+
+    A film that `data` lacks, being private or newer, counts by its tags and year, so no list needs a build.
+    """
+
+    def matrices(ids: np.ndarray) -> tuple[csr_array, np.ndarray, csr_array]:
+        ratings, times = _rating_matrix(people, ids, rated)
+        films = positions(ids, seen[1])
+        watched = incidence(seen[0][films >= 0], films[films >= 0], ratings.shape)
+        return ratings, times, watched - watched.multiply(binary(ratings)) if watched.nnz else watched
+
+    ratings, times, watched = matrices(data.catalogue.ids)
+    rows = np.full(people, NOT_IN_TRAINING)
+    profiles = Profiles(ratings, times, Taggings.none(), rows, private=data.profiles.private, seen=watched)
+    known = np.append(rated[1], seen[1])
+    if not len(others := np.unique(known[positions(data.catalogue.ids, known) < 0])):
+        return profiles
+    ratings, _, watched = matrices(others)
+    return replace(profiles, other_films=OtherFilms(others, *_describe(stamp, others), ratings, watched))
+
+
+@cached(50)
+def _describe(site: Any, ids: np.ndarray) -> tuple[np.ndarray, csr_array]:
+    """The years and tags of films that the snapshot lacks, in its columns."""
+    films, columns = Item.objects.filter(pk__in=as_subquery(ids)), site.data.catalogue.tag_positions
+    keywords = TaggedItem.objects.filter(item__in=films).exclude(tag__status=Tag.Status.HIDDEN)
+    links = [
+        *GenredItem.objects.filter(item__in=films).values_list("item", "genre__tag"),
+        *keywords.values_list("item", "tag__name"),
+    ]
+    links = [(film, columns[tag]) for film, tag in links if tag in columns]
+    years = dict(films.values_list("pk", "year"))
+    rows = positions(ids, [film for film, _ in links])
+    item_tags = incidence(rows, [tag for _, tag in links], (len(ids), len(columns)))
+    return np.array([years.get(film) or 0 for film in ids.tolist()], ID), item_tags
 
 
 def read_wishes(stamp: Stamp, catalogue: Catalogue, user_ids: Sequence[int]) -> dict[int, Wishes]:
@@ -96,7 +148,11 @@ def _with_kind(data: Dataset) -> Dataset:
 
 
 def _read_catalogue() -> Catalogue:
-    rows = list(Item.objects.order_by("pk").values_list("pk", "title", "year", "imdb_number", "tmdb_id"))
+    rows = list(
+        Item.objects.order_by("pk").values_list(
+            "pk", "title", "year", "imdb_number", "tmdb_id", "fame", "acclaim"
+        )
+    )
     ids = np.array([row[0] for row in rows], ID)
     genres = list(Genre.objects.values_list("pk", "tag", "name"))
     keywords = _names(Tag.objects.all())
@@ -124,6 +180,8 @@ def _read_catalogue() -> Catalogue:
         ),
         keywords=links(read_columns(TaggedItem.objects.all(), item_id=ID, tag_id=ID), keywords),
         genre_names={tag: name for _, tag, name in genres},
+        fame=np.array([row[5] or 0 for row in rows], float),
+        acclaim=np.array([row[6] or 0 for row in rows], float),
     )
 
 
@@ -139,22 +197,22 @@ def _tag_columns(ids: np.ndarray, names: dict[int, str], tag_positions: dict[str
     )[repeats]
 
 
-def _read_profiles(
-    catalogue: Catalogue, user_ids: np.ndarray, ratings: QuerySet[Rating], taggings: QuerySet[Tagging]
-) -> tuple[Profiles, Taggings]:
+def _read_ratings(
+    user_ids: np.ndarray, ratings: QuerySet[Rating], taggings: QuerySet[Tagging] | None
+) -> list[np.ndarray]:
+    """Columns of row, film id, stars and time. In a data set with no ratings, a tagging counts as one."""
     columns = {"user_id": ID, "item_id": ID, "stars": np.float32, "timestamp": ID}
-    tagged = _read_taggings(catalogue, user_ids, taggings)
     rated = read_columns(ratings, **columns)
-    if len(tagged):
+    if taggings is not None:
         likes = taggings.filter(user__source__implicit=True).annotate(stars=Value(1.0))
         rated = [np.concatenate(pair) for pair in zip(rated, read_columns(likes, **columns), strict=True)]
-    users, items, stars, times = rated
-    users, items = positions(user_ids, users), positions(catalogue.ids, items)
-    known = (users >= 0) & (items >= 0)
-    shape = (len(user_ids), len(catalogue))
-    matrix, times = rating_matrix(users[known], items[known], stars[known], times[known], shape)
-    profiles = Profiles(matrix, times, tagged.where(tagged.tags >= 0), np.arange(len(user_ids)))
-    return profiles, tagged.where(tagged.tags < 0)
+    return [positions(user_ids, rated[0]), *rated[1:]]
+
+
+def _rating_matrix(people: int, ids: np.ndarray, rated: Sequence[np.ndarray]) -> tuple[csr_array, np.ndarray]:
+    rows, films, stars, times = rated[0], positions(ids, rated[1]), rated[2], rated[3]
+    known = (rows >= 0) & (films >= 0)
+    return rating_matrix(rows[known], films[known], stars[known], times[known], (people, len(ids)))
 
 
 def _read_taggings(catalogue: Catalogue, user_ids: np.ndarray, rows: QuerySet[Tagging]) -> Taggings:

@@ -1,5 +1,6 @@
 """Millions of rows in and out, in batches and without a model instance for each."""
 
+import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 READ_ROWS = 50_000
 WRITE_ROWS = 3_000
@@ -25,6 +27,13 @@ def read_columns(rows: models.QuerySet[Any], **dtypes: Any) -> list[np.ndarray]:
         while batch := cursor.fetchmany(READ_ROWS):
             parts.append(np.array(batch, record))
     return [np.concatenate([part[name] for part in parts]) for name in dtypes]
+
+
+def as_subquery(ids: np.ndarray) -> RawSQL:
+    """The ids for an `__in` filter. They go as one parameter, because SQLite limits their number."""
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT unnest(%s::bigint[])", [ids.tolist()])
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids.tolist())])
 
 
 def film_ids(rows: models.QuerySet[Any]) -> np.ndarray:

@@ -22,7 +22,7 @@ def draw(participant: Participant) -> None:
     study = participant.study
     if taking_part.rated(participant) < study.minimum_ratings:
         raise InputError(_("Rate %(count)d of these films first.") % {"count": study.minimum_ratings})
-    scorer = Site.current(participant.user_id).scorer_of_many([participant.user_id])
+    scorer = Site.current().scorer_of_many([participant.user_id])
     inside = np.isin(scorer.site.data.catalogue.ids, list(study.films.values_list("item", flat=True)))
     scorer = replace(scorer, available=scorer.available & inside)
     places = []

@@ -64,9 +64,10 @@ def summary(overview: Overview, show: Callable[[str, Side], str] = lambda tag, s
 
 @cached(500)
 def describe(site: Site, user: User) -> Overview:
-    data, profile = site.data, site.scorer(user).profiles
+    scorer = site.scorer(user)
+    data, profile = site.data, scorer.profiles.whole
     ratings = profile.ratings
-    stars, ids = ratings.data.astype(np.float64), data.catalogue.ids[ratings.indices]
+    stars, ids = ratings.data.astype(np.float64), scorer.item_ids[ratings.indices]
 
     def named(leaning: Leaning) -> TagLean:
         tag, *twins = (data.catalogue.tags[tag] for tag in leaning.tags[: MOST_TWINS + 1])
@@ -81,8 +82,8 @@ def describe(site: Site, user: User) -> Overview:
             examples=examples(ids[rated], stars[rated], -np.sign(leaning.lean) * stars[rated]),
         )
 
-    acclaim = data.biases["items"][ratings.indices]
-    liked, disliked = leanings(data.item_tags, ratings.indices, stars, acclaim, MOST_TAGS)
+    acclaim = np.append(data.biases["items"], 0).take(ratings.indices, mode="clip")
+    liked, disliked = leanings(scorer.item_tags, ratings.indices, stars, acclaim, MOST_TAGS)
     # Among equal ratings, the films that carry most of the liked tags picture the summary best.
     typical = np.zeros(len(stars))
     for leaning in liked:

@@ -100,18 +100,18 @@ def examples(ids: np.ndarray, stars: np.ndarray, order: np.ndarray) -> list[Exam
 
 
 def _own_patterns(scorer: Scorer, side: Side, support: int) -> dict[str, Any]:
-    site, ratings, items = scorer.site, scorer.profiles.ratings, _films(scorer.profiles, side).indices
-    own = _mine(site, items, support)
-    ids, stars = site.data.catalogue.ids[items], ratings.data[np.searchsorted(ratings.indices, items)]
+    site, ratings, items = scorer.site, scorer.profiles.whole.ratings, _films(scorer.profiles, side).indices
+    own = patterns.mine(scorer.item_tags, items, support / 100)
+    ids, stars = scorer.item_ids[items], ratings.data[np.searchsorted(ratings.indices, items)]
     used = sorted({tag for pattern in own.patterns for tag in pattern.tags})
-    carries = site.data.item_tags[items][:, used].toarray().T > 0
+    carries = scorer.item_tags[items][:, used].toarray().T > 0
     order = -stars if side == "positive" else stars.copy()
     listed = []
     for pattern in own.patterns:
         films = np.flatnonzero(carries[np.searchsorted(used, pattern.tags)].all(axis=0))
         shown = examples(ids[films], stars[films], order[films])
         # Films once shown step back, so that the same three do not stand for every pattern.
-        order[np.searchsorted(ids, [film["item"] for film in shown])] += 1
+        order[films[np.argsort(order[films], kind="stable")[:MOST_EXAMPLES]]] += 1
         tags = _names(site, pattern.tags)
         listed.append(
             Pattern(tags=tags, count=pattern.count, support=pattern.count / own.films, examples=shown)
@@ -126,7 +126,7 @@ def _enriched_patterns(scorer: Scorer, side: Side, models: Models, support: int)
         _mine(site, row_columns(_films(neighbours, side), row), support) for row in range(len(neighbours))
     ]
     items = _films(scorer.profiles, side).indices
-    added = patterns.enriching(data.item_tags, items, support / 100, [listed.patterns for listed in theirs])
+    added = patterns.enriching(scorer.item_tags, items, support / 100, [listed.patterns for listed in theirs])
     # A pattern that fits fewer films would name them, and a new tag outside ET comes from too few people.
     fits = patterns.count_films(data.item_tags[scorer.available], [found.pattern for found in added])
     learned = set(models["enriched"][side])
@@ -145,7 +145,7 @@ def _enriched_patterns(scorer: Scorer, side: Side, models: Models, support: int)
 
 
 def _films(profiles: Profiles, side: Side) -> csr_array:
-    return profiles.positives if side == "positive" else profiles.negatives
+    return profiles.whole.positives if side == "positive" else profiles.whole.negatives
 
 
 @cached(2000, "film tags")
