@@ -2,7 +2,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.algorithm import Algorithm, Part, Source
-from recommender.maths.sparse import dense_product, scale_columns, tf_idf, unit_rows
+from recommender.maths.sparse import dense_product, idf, scale_columns, tf_idf, unit_rows
 from recommender.profiles import Profiles
 
 
@@ -28,4 +28,7 @@ class Vector(Algorithm):
         ]
 
     def _taste(self, profiles: Profiles) -> csr_array:
-        return unit_rows(profiles.ratings @ self.vectors)
+        taste = profiles.ratings @ self.vectors
+        if others := profiles.other_films:
+            taste += others.ratings @ unit_rows(scale_columns(others.item_tags, idf(self.data.item_tags)))
+        return unit_rows(taste)

@@ -127,7 +127,7 @@ class Hybrid(Algorithm):
 
     def _weighted(self, inputs: Inputs) -> Iterator[tuple[Signal, np.ndarray]]:
         """Each signal with a column of each person's weight for it."""
-        weights = (size_shares(inputs.profiles.counts) @ self.weights).astype(np.float32)
+        weights = (size_shares(inputs.counts) @ self.weights).astype(np.float32)
         return zip(self._signals, weights.T[:, :, None], strict=True)
 
     def _collaborative(self, inputs: Inputs) -> np.ndarray:

@@ -125,7 +125,9 @@ class Neighbours(Signal):
         sums, rows = np.zeros(inputs.normalised.shape, np.float32), np.flatnonzero(fades)
         if len(rows) and len(self.times):
             people = inputs.profiles.take(rows)
-            given = scale_rows(inputs.normalised[rows], INVERSE_TEMPERATURE / np.sqrt(people.counts.clip(1)))
+            given = scale_rows(
+                inputs.normalised[rows], INVERSE_TEMPERATURE / np.sqrt(inputs.counts[rows].clip(1))
+            )
             logs = (given @ self.likelihoods).toarray()
             people.zero_non_neighbours(logs)
             weights = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -40))
@@ -154,7 +156,7 @@ class Popularity(Signal):
 
 
 def _fades(inputs: Inputs) -> np.ndarray:
-    return np.interp(inputs.profiles.counts, (SHORT_PROFILE, LONG_PROFILE), (1, 0)).astype(np.float32)
+    return np.interp(inputs.counts, (SHORT_PROFILE, LONG_PROFILE), (1, 0)).astype(np.float32)
 
 
 def receptions(training: Inputs) -> np.ndarray:

@@ -31,6 +31,8 @@ class TagOpinion(TagSignal):
 
     def tag_weights(self, inputs: Inputs) -> np.ndarray:
         totals = (inputs.centred @ inputs.base["vectors"]).toarray()
+        if inputs.profiles.other_films:
+            totals += (inputs.other_centred @ inputs.other_vectors).toarray()
         return totals / (inputs.tags[0] + OPINION_SHRINKAGE)
 
 
@@ -44,12 +46,18 @@ class Era(Signal):
 
     def learn(self, training: Inputs, data: Dataset) -> None:
         years, self.columns = np.unique(data.catalogue.years, return_inverse=True)
+        self.known_years = years
         self.years = incidence(np.arange(len(self.columns)), self.columns, (len(self.columns), len(years)))
         self.average = average_row(self.years)
         gaps = np.abs(years[:, None].astype(float) - years)
         self.closeness = (np.exp(-np.minimum(gaps / ERA_YEARS, 20)) * (years > 0)).astype(np.float32)
 
     def values(self, inputs: Inputs) -> np.ndarray:
-        by_year = inputs.observed_and_expected(self.years, self.average)
+        others = None
+        if (films := inputs.profiles.other_films) and len(self.known_years):
+            dated = np.flatnonzero(films.years)
+            nearest = np.abs(films.years[dated, None] - self.known_years).argmin(axis=1)
+            others = incidence(dated, nearest, (len(films.ids), len(self.known_years)))
+        by_year = inputs.observed_and_expected(self.years, self.average, others)
         observed, expected = (part @ self.closeness for part in by_year)
         return np.log((observed + ERA_SMOOTHING) / (expected + ERA_SMOOTHING)).take(self.columns, axis=1)

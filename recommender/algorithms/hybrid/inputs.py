@@ -10,10 +10,21 @@ from scipy.sparse import csr_array
 from recommender.dataset import Dataset
 from recommender.maths import ridge
 from recommender.maths.biases import mean_stars
-from recommender.maths.sparse import cell_rows, row_sums, scale_rows, tally, tf_idf, with_values
+from recommender.maths.sparse import (
+    cell_rows,
+    idf,
+    row_sums,
+    scale_columns,
+    scale_rows,
+    tally,
+    tf_idf,
+    unit_rows,
+    with_values,
+)
 from recommender.profiles import NOT_IN_TRAINING, Profiles
 
 SITE_MEAN_WEIGHT = 2  # so that a first rating of one star already reads as a dislike
+SEEN_WEIGHT = 0.8  # a film that was only seen, against one rated at the person's mean
 LARGEST_SOLVE = 10_000
 YEAR = 365.25 * 24 * 3600
 
@@ -26,6 +37,7 @@ class BaseModel(TypedDict):
     normalised: csr_array  # the training users'
     solution: ridge.Solution
     vectors: csr_array  # items × tags
+    idf: np.ndarray
     average_vector: np.ndarray
 
 
@@ -51,6 +63,7 @@ def learn_base(data: Dataset, regularisation: float) -> BaseModel:
         normalised=normalised,
         solution=ridge.solve(normalised, regularisation * typical, most_items),
         vectors=vectors,
+        idf=idf(data.item_tags).astype(np.float32),
         average_vector=average_row(vectors),
     )
 
@@ -79,10 +92,18 @@ class Inputs:
 
     def __init__(self, profiles: Profiles, base: BaseModel) -> None:
         self.profiles, self.base = profiles, base
-        means = personal_means(profiles, base["mean_stars"])
-        self.normalised = with_values(profiles.ratings, profiles.ratings.data / means)  # stars / mean
-        self.centred = with_values(profiles.ratings, profiles.ratings.data - means)  # stars − mean
-        self.cells = cell_rows(profiles.ratings), profiles.ratings.indices
+        whole, width = profiles.whole, profiles.ratings.shape[1]
+        means = personal_means(whole, base["mean_stars"])
+        self.normalised = with_values(whole.ratings, whole.ratings.data / means)  # stars / mean
+        self.centred = with_values(whole.ratings, whole.ratings.data - means)  # stars − mean
+        if whole.seen is not None and whole.seen.nnz:
+            self.normalised = self.normalised + whole.seen * np.float32(SEEN_WEIGHT)
+        if profiles.other_films:
+            self.other_normalised, self.other_centred = self.normalised[:, width:], self.centred[:, width:]
+            self.other_vectors = unit_rows(scale_columns(profiles.other_films.item_tags, base["idf"]))
+            self.normalised, self.centred = self.normalised[:, :width], self.centred[:, :width]
+        self.counts = np.diff(self.normalised.indptr)
+        self.cells = cell_rows(self.normalised), self.normalised.indices
         self._cache: dict[Hashable, Any] = {}
 
     def cached(self, key: Hashable, work: Callable[[], Found]) -> Found:
@@ -112,18 +133,22 @@ class Inputs:
 
     @cached_property
     def tags(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.observed_and_expected(self.base["vectors"], self.base["average_vector"])
+        others = self.other_vectors if self.profiles.other_films else None
+        return self.observed_and_expected(self.base["vectors"], self.base["average_vector"], others)
 
     def observed_and_expected(
-        self, features: csr_array, average: np.ndarray
+        self, features: csr_array, average: np.ndarray, others: csr_array | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """People × features: how much of each a person's films carry, and how much `expected` does.
 
         What others' ratings cannot account for is expected to be like the catalogue's `average` film.
+        So are the person's other films, whose features are `others`.
         """
-        choices, unaccounted = self._choices
-        expected = (features.T @ choices).T + np.outer(unaccounted, average)
-        return (self.normalised @ features).toarray(), expected
+        observed, (choices, unaccounted) = (self.normalised @ features).toarray(), self._choices
+        if others is not None:
+            observed += (self.other_normalised @ others).toarray()
+            unaccounted = unaccounted + self.other_normalised @ (np.diff(others.indptr) > 0)
+        return observed, (features.T @ choices).T + np.outer(unaccounted, average)
 
     @cached_property
     def _choices(self) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from django.db.models import Model
 
 from recommender.dataset import fold_tag
@@ -11,8 +12,9 @@ from recommender.titles import normalising
 from survey.models import Credit, Genre, GenredItem, Item, Tag, TaggedItem
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.models.catalogue.spellings import genre_respellings, tag_respellings
-from survey.services.operations.bulk import IN_VALUES
+from survey.services.operations import bulk
 
+PEOPLE_AS_TAGS = 3  # of each role
 UNIQUE_IDS = ("imdb_number", "wikidata_number")
 FIELDS = ("year", "tmdb_id", "runtime", "fame", "acclaim", "page_url", "image_url", *UNIQUE_IDS)
 
@@ -29,7 +31,7 @@ class Facts:
     other_titles: Sequence[str] = ()
     genres: Sequence[str] = ()  # one that the site lacks becomes a tag
     tags: Sequence[str] = ()
-    directors: Sequence[str] = ()  # each is a tag too, so that the models know of them
+    directors: Sequence[str] = ()  # they and the lead cast are tags too, so that the models know of them
     cast: Sequence[str] = ()
     countries: Sequence[str] = ()
     runtime: int | None = None
@@ -95,7 +97,7 @@ def link(films: Sequence[tuple[Item, Facts]]) -> bool:
             if people and (item.pk, role) not in credited:
                 credited.add((item.pk, role))
                 credits += credits_of(item, role, people)
-                names += map(fold_tag, people) if role == Credit.Role.DIRECTOR else ()
+                names += map(fold_tag, people[:PEOPLE_AS_TAGS])
         tags |= {(item.pk, name): None for name in names if 0 < len(name) <= TAG_LENGTH}
     Credit.objects.bulk_create(credits, ignore_conflicts=True)
     tag_ids = _tag_ids({name for _, name in tags})
@@ -128,13 +130,8 @@ def _tag_ids(names: set[str]) -> dict[str, int]:
 
 
 def _pairs(model: type[Model], column: str, item_ids: list[int]) -> set[tuple[int, Any]]:
-    return {
-        pair
-        for start in range(0, len(item_ids), IN_VALUES)
-        for pair in model._default_manager.filter(item__in=item_ids[start : start + IN_VALUES]).values_list(
-            "item", column
-        )
-    }
+    films = bulk.as_subquery(np.array(item_ids, np.int64))
+    return set(model._default_manager.filter(item__in=films).values_list("item", column))
 
 
 def _add(model: type[Model], column: str, wanted: Mapping[tuple[int, int], None]) -> bool:

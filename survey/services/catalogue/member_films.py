@@ -15,7 +15,7 @@ from survey.models.catalogue.films import imdb_alias
 from survey.services.catalogue import facts
 from survey.services.catalogue.facts import Facts
 from survey.services.engine import changes
-from survey.services.operations.bulk import IN_VALUES
+from survey.services.operations.bulk import IN_VALUES, chunks
 from survey.services.ratings.locking import hold
 
 MOST_PER_MEMBER = 20_000  # that await review
@@ -66,8 +66,8 @@ def settle(films: QuerySet[Item], *, wait: bool = True) -> None:
 @transaction.atomic
 def release(ids: Sequence[int]) -> None:
     """After an undo or an erasure has taken these films from someone. Those that nobody uses are deleted."""
-    for start in range(0, len(ids), IN_VALUES):
-        films = Item.objects.filter(pk__in=ids[start : start + IN_VALUES], awaits_review=True)
+    for some in chunks(ids):
+        films = Item.objects.filter(pk__in=some, awaits_review=True)
         films.update(private=False)  # so that `settle` gives them to those who still use them
         settle(films, wait=False)
         films.filter(~Exists(AddedFilm.objects.filter(item=OuterRef("pk")))).delete()

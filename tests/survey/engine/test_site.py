@@ -35,13 +35,11 @@ def add_film():
     return film
 
 
-def test_a_reader_builds_only_for_a_film_that_they_rated(served, rater, example_user):
-    saving.rate(rater, add_film(), 5)
-    others = Site.current(example_user(1).pk)
-    assert others.snapshot is served.snapshot and others.is_behind
-    own = Site.current(rater.pk)
-    assert own.snapshot is not served.snapshot and own.scorer(rater).profiles.ratings.nnz == 1
-    assert not served.is_behind and "New" not in served.data.catalogue.titles
+def test_a_reader_builds_nothing_even_for_a_new_film_that_they_rated(served, rater):
+    saving.rate(rater, film := add_film(), 5)
+    site = Site.current()
+    assert site.snapshot is served.snapshot and site.is_behind and not served.is_behind
+    assert site.scorer(rater).profiles.other_films.ids.tolist() == [film.pk]
 
 
 @pytest.mark.parametrize(("seconds", "is_built"), [(0, True), (60, False)])
@@ -140,7 +138,7 @@ def test_the_format_version_changes_with_the_layout_of_what_is_stored(served):
     ]
     stored = [served.data, *(served.snapshot.model(name).state() for name in sorted(built_in))]
     digest = hashlib.sha256(str(list(map(layout, stored))).encode()).hexdigest()[:8]
-    assert (snapshot.FORMAT_VERSION, digest) == (2, "bd443fe5")
+    assert (snapshot.FORMAT_VERSION, digest) == (3, "c8596a2a")
 
 
 def test_a_snapshot_is_due_again_the_next_day_and_its_tuning_after_a_week(served, monkeypatch):
