@@ -25,8 +25,10 @@ from survey.services.ratings import watchlist
 EXPORTED = {
     "survey.Rating": ("ratings.csv", "user"),
     "survey.Tagging": ("tags.csv", "user"),
+    "survey.Seen": ("seen.csv", "user"),
     "survey.Unseen": ("unseen.csv", "user"),
     "survey.Watchlist": ("watchlist.csv", "user"),
+    "survey.AddedFilm": ("added-films.csv", "user"),
     "survey.RatingImport": ("imports.csv", "user"),
     "survey.ImportRow": ("import-rows.csv", "batch__user"),
     "survey.RatingStep": ("import-steps.csv", "user"),
