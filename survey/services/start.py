@@ -13,7 +13,7 @@ from recommender.questions import Interviewer
 from survey.models import Item, Unseen, User
 from survey.services.engine.cache import cached
 from survey.services.engine.site import Site
-from survey.services.ratings import saving, steering
+from survey.services.ratings import saving, seen, steering
 from survey.services.ratings.locking import hold_film
 
 GOAL = 10
@@ -22,7 +22,7 @@ MOST_FILMS = 50
 
 @dataclass(frozen=True)
 class Progress:
-    answered: int  # films rated or marked unseen
+    answered: int  # films rated, or marked seen or unseen
     rated: int
     goal: int  # ratings to aim for; fewer than GOAL if too few films are left to ask about
 
@@ -53,6 +53,8 @@ def skip(user: User, item: Item) -> None:
     item = hold_film(user, item)
     if user.ratings.filter(item=item).exists():
         raise InputError(_("You have rated %(film)s. Clear the rating first.") % {"film": item})
+    if user.seen.filter(item=item).exists():
+        raise InputError(_("You have marked %(film)s as seen. Take that back first.") % {"film": item})
     Unseen.objects.bulk_create([Unseen(user=user, item=item)], ignore_conflicts=True)
 
 
@@ -64,22 +66,26 @@ def unskip(user: User, item: Item) -> None:
 
 @transaction.atomic
 def take_back(user: User, item: Item, stars: float | None) -> None:
-    """Forget the answer about this film. Given its `stars`, 0 for unseen, any other rating stays."""
+    """Forget the answer about this film. Given its `stars`, 0 for none, any other rating stays."""
     item = hold_film(user, item)
     if stars is not None and user.ratings.filter(item=item).exclude(stars=stars).exists():
         raise InputError(_("You have rated %(film)s since, so that rating stays.") % {"film": item})
     saving.clear(user, item)
+    if not stars:
+        seen.unmark(user, item)
     unskip(user, item)
 
 
 def progress(user: User) -> Progress:
     rated = user.ratings.count()
-    return Progress(rated + skipped(user).count(), rated, min(GOAL, rated + _unanswered(user)[:GOAL].count()))
+    answered = rated + seen.entries(user).count() + skipped(user).count()
+    return Progress(answered, rated, min(GOAL, rated + _unanswered(user)[:GOAL].count()))
 
 
 def skipped(user: User) -> QuerySet[Unseen]:
-    """Their "haven't seen it" answers that no rating has overruled."""
-    return user.unseen.exclude(item__in=user.ratings.values("item"))
+    """Their "haven't seen it" answers that no rating or mark as seen has overruled."""
+    unrated = user.unseen.exclude(item__in=user.ratings.values("item"))
+    return unrated.exclude(item__in=user.seen.values("item"))
 
 
 @cached(1)
@@ -91,6 +97,7 @@ def _unanswered(user: User) -> QuerySet[Item]:
     return (
         Item.objects.filter(retired=False)
         .exclude(pk__in=user.ratings.values("item"))
+        .exclude(pk__in=user.seen.values("item"))
         .exclude(pk__in=user.unseen.values("item"))
         .exclude(pk__in=user.taggings.values("item"))
         .exclude(pk__in=steering.dismissals(user).values("item"))

@@ -4,7 +4,7 @@ from survey.models.ratings import Opinion
 
 
 class Unseen(Opinion):
-    """The answer "haven't seen it". A rating of the same film overrules it."""
+    """The answer "haven't seen it". Rating the film, or marking it as seen, overrules it."""
 
     class Meta:
         default_related_name = "unseen"

@@ -4,9 +4,9 @@ from survey.models.ratings import Importable
 
 
 class Watchlist(Importable):
-    """A film that someone means to watch. A first rating given since overrules it."""
+    """A film that someone means to watch. A first rating or a mark as seen, given since, overrules it."""
 
-    again = models.BooleanField(default=False, editable=False)  # they had rated it already
+    again = models.BooleanField(default=False, editable=False)  # they had rated or seen it already
 
     class Meta:
         default_related_name = "watchlist"

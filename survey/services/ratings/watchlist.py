@@ -15,9 +15,10 @@ MOST_FILMS = 10_000
 
 
 def entries(user: User) -> QuerySet[Watchlist]:
-    """The latest first. A first rating only hides an entry, so clearing a mistaken one brings it back."""
-    watched = user.ratings.filter(item=OuterRef("item"), timestamp__gte=OuterRef("timestamp"))
-    return user.watchlist.filter(Q(again=True) | ~Exists(watched)).order_by("-timestamp", "-pk")
+    """The latest first. A first rating or a mark as seen only hides an entry, so it can come back."""
+    since = Q(item=OuterRef("item"), timestamp__gte=OuterRef("timestamp"))
+    watched = Exists(user.ratings.filter(since)) | Exists(user.seen.filter(since))
+    return user.watchlist.filter(Q(again=True) | ~watched).order_by("-timestamp", "-pk")
 
 
 def saved_ids(user: User, item_ids: Iterable[int]) -> set[int]:
@@ -27,14 +28,15 @@ def saved_ids(user: User, item_ids: Iterable[int]) -> set[int]:
 
 @transaction.atomic
 def add(user: User, item: Item) -> Watchlist:
-    """A film that they have rated can be added too, to see it again."""
+    """A film that they have rated or seen can be added too, to see it again."""
     item = hold_film(user, item)
     if existing := entries(user).filter(item=item).first():
         return existing
     if entries(user).count() >= MOST_FILMS:
         raise InputError(_("Your watchlist holds %(most)d films. Remove one first.") % {"most": MOST_FILMS})
     user.watchlist.filter(item=item).delete()
-    return user.watchlist.create(item=item, again=user.ratings.filter(item=item).exists())
+    again = user.ratings.filter(item=item).exists() or user.seen.filter(item=item).exists()
+    return user.watchlist.create(item=item, again=again)
 
 
 @transaction.atomic
