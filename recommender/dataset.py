@@ -56,6 +56,8 @@ class Catalogue:
     # Estimates that stand in for ratings: empty if no item has one, and otherwise 0 when unknown.
     fame: np.ndarray = field(default_factory=lambda: np.zeros(0))  # in proportion to how many have seen it
     acclaim: np.ndarray = field(default_factory=lambda: np.zeros(0))  # the stars that they give it
+    # In minutes: empty if no item has one, and otherwise 0 when unknown.
+    runtimes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -51,15 +51,18 @@ class Wishes:
 
 @dataclass(frozen=True)
 class Filter:
-    """Which films to list. Both years are included, and either leaves out films whose year is unknown."""
+    """Which films to list. A range includes its ends, and leaves out films whose value is unknown."""
 
     genre: str = ""  # as a tag
     year_from: int | None = None
     year_to: int | None = None
+    runtime_from: int | None = None  # in minutes
+    runtime_to: int | None = None
 
     def __post_init__(self) -> None:
         if self.year_from and self.year_to and self.year_from > self.year_to:
             raise InputError(f"The first year, {self.year_from}, is after the last, {self.year_to}.")
+        check_runtimes(self.runtime_from, self.runtime_to)
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -70,10 +73,18 @@ class Filter:
             wanted = np.zeros(len(catalogue.tags), np.float32)
             wanted[catalogue.tag_positions.get(self.genre, slice(0))] = 1
             allowed &= catalogue.genres @ wanted > 0
-        if self.year_from or self.year_to:
-            allowed &= catalogue.years >= (self.year_from or 1)
-            allowed &= catalogue.years <= (self.year_to or np.inf)
+        for values, low, high in (
+            (catalogue.years, self.year_from, self.year_to),
+            (catalogue.runtimes, self.runtime_from, self.runtime_to),
+        ):
+            if low or high:
+                allowed &= (values >= (low or 1)) & (values <= (high or np.inf)) if len(values) else False
         return allowed
+
+
+def check_runtimes(shortest: int | None, longest: int | None) -> None:
+    if shortest and longest and shortest > longest:
+        raise InputError(f"The shortest runtime, {shortest}, is more than the longest, {longest}.")
 
 
 class Steerer:

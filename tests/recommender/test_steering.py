@@ -85,3 +85,10 @@ def test_a_range_of_years_includes_both_ends_and_no_unknown_year():
     catalogue = replace(DATA.catalogue, years=np.resize([0, 1989, 1990, 1999, 2000], FILMS))
     assert set(catalogue.years[Filter(year_from=1990, year_to=1999).mask(catalogue)]) == {1990, 1999}
     assert set(catalogue.years[Filter(year_to=1989).mask(catalogue)]) == {1989}
+
+
+def test_a_range_of_runtimes_includes_both_ends_and_no_unknown_length():
+    catalogue = replace(DATA.catalogue, runtimes=np.resize([0, 89, 90, 120, 121], FILMS))
+    assert set(catalogue.runtimes[Filter(runtime_from=90, runtime_to=120).mask(catalogue)]) == {90, 120}
+    assert set(catalogue.runtimes[Filter(runtime_to=89).mask(catalogue)]) == {89}
+    assert not Filter(runtime_to=120).mask(DATA.catalogue).any()

@@ -150,7 +150,7 @@ def _with_kind(data: Dataset) -> Dataset:
 def _read_catalogue() -> Catalogue:
     rows = list(
         Item.objects.order_by("pk").values_list(
-            "pk", "title", "year", "imdb_number", "tmdb_id", "fame", "acclaim"
+            "pk", "title", "year", "imdb_number", "tmdb_id", "fame", "acclaim", "runtime"
         )
     )
     ids = np.array([row[0] for row in rows], ID)
@@ -182,6 +182,7 @@ def _read_catalogue() -> Catalogue:
         genre_names={tag: name for _, tag, name in genres},
         fame=np.array([row[5] or 0 for row in rows], float),
         acclaim=np.array([row[6] or 0 for row in rows], float),
+        runtimes=np.array([row[7] or 0 for row in rows], ID),
     )
 
 

@@ -23,7 +23,7 @@ from survey.services.engine.site_figures import DAY, Figures
 from survey.services.operations.locks import exclusive
 
 # Raise it when what is stored changes in layout or meaning, so that older files count as missing.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def _digest(value: Any) -> str:
