@@ -18,6 +18,7 @@ TMDB_IMAGES = "://image.tmdb.org/"  # editors and data sets give such addresses 
 TMDB_NOTICE = _(
     "This website uses TMDB and the TMDB APIs but is not endorsed, certified, or otherwise approved by TMDB."
 )
+WIKIPEDIA_NOTICE = _("From Wikipedia, under CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/).")
 
 
 class Genre(models.Model):
@@ -181,6 +182,27 @@ class Item(models.Model):
     @property
     def wikidata_id(self) -> str | None:
         return f"Q{self.wikidata_number}" if self.wikidata_number else None
+
+    @property
+    def country_names(self) -> list[str]:
+        return self.countries.splitlines()
+
+    @property
+    def directors(self) -> list[str]:
+        return self._credited("director")
+
+    @property
+    def cast(self) -> list[str]:
+        return self._credited("cast")
+
+    def _credited(self, role: str) -> list[str]:
+        """In order of billing. Prefetch `credits` to spare a query for each role."""
+        return [credit.name for credit in self.credits.all() if credit.role == role]
+
+    @property
+    def synopsis_notice(self) -> str:
+        """What must be shown with its synopsis, beside a link to `synopsis_url`."""
+        return str(WIKIPEDIA_NOTICE) if self.synopsis and self.synopsis_url else ""
 
     @property
     def poster_url(self) -> str:
