@@ -12,6 +12,7 @@ from survey.models.ratings import STARS
 
 LARGEST_ID = 2**63 - 1
 IMDB_ID = "^tt0*[1-9][0-9]{0,8}$"  # within what a data set's files may hold
+WIKIDATA_ID = "^Q[1-9][0-9]{0,11}$"
 
 
 class IdField(serializers.IntegerField):
@@ -44,6 +45,19 @@ class ImdbIdField(serializers.Field):
 
     def to_representation(self, value: int) -> str:
         return imdb_code(value)
+
+
+@extend_schema_field({"type": "string", "pattern": WIKIDATA_ID, "example": "Q83495"})
+class WikidataIdField(serializers.Field):
+    """Its value is the number."""
+
+    def to_internal_value(self, data: Any) -> int:
+        if not (isinstance(data, str) and re.fullmatch(WIKIDATA_ID, data.strip().upper())):
+            raise serializers.ValidationError("Give a Wikidata id such as Q83495.")
+        return int(data.strip()[1:])
+
+    def to_representation(self, value: int) -> str:
+        return f"Q{value}"
 
 
 @extend_schema_field({"type": "number", "minimum": STARS[0], "maximum": STARS[-1], "multipleOf": 0.5})

@@ -45,9 +45,9 @@ def page_of(request: HttpRequest, things: Any, size: int = PAGE_SIZE, name: str 
     return paginator(things, size).get_page(request.GET.get(name))
 
 
-def film_or_404(item_id: int) -> Item:
-    """The film of that id, or the one that it was merged into."""
-    return get_object_or_404(Item.objects.known_as(item_id))
+def film_or_404(user: User, item_id: int) -> Item:
+    """The film of that id, or the one that it was merged into, unless it is private to other members."""
+    return get_object_or_404(Item.objects.visible_to(user).known_as(item_id))
 
 
 @contextmanager

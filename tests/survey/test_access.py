@@ -33,6 +33,7 @@ ACCESS = [
     ("logout admin:logout", MEMBERS),
     ("signup", NOBODY),  # closed by default
     ("home start compare survey film rate watch tag poster my-ratings watchlist my-model", MEMBERS),
+    ("add-film", MEMBERS),
     ("recommendations steering study study-questions import-ratings account account-*", MEMBERS),
     ("revoke-token rating-import study-withdraw api:token api:tagging api:import api:import-*", OWNER),
     ("job-status", OWNER | ADMIN),

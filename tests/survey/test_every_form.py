@@ -44,6 +44,7 @@ TYPED = {
     "people": "Ann <ann@example.org>",
     **dict.fromkeys(["name", "public_name", "title", "consent"], "Something new"),
     "tag": "space",
+    "add-film year": "2024",
     "reset-password email": "admin@example.com",
     "admin:survey_rating_add stars": "4.0",
     **{

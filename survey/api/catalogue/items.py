@@ -4,13 +4,16 @@ from django.conf import settings
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from survey.api.base import Endpoint
-from survey.api.fields import GenreField
+from survey.api.fields import GenreField, ImdbIdField, WikidataIdField
 from survey.api.studies import OutsideStudies
 from survey.models import Item
-from survey.models.catalogue.films import TAG_LENGTH
-from survey.services.catalogue import browse
+from survey.models.catalogue.films import TAG_LENGTH, TITLE_LENGTH, YEARS
+from survey.services.catalogue import adding, browse
+from survey.services.catalogue.facts import Facts
 from survey.services.engine import predictions
 from survey.services.ratings import own_tags
 from survey.views.base import film_or_404
@@ -37,9 +40,10 @@ class ItemSerializer(serializers.ModelSerializer):
 class ItemDetailSerializer(ItemSerializer):
     genres: Any = serializers.SlugRelatedField("name", many=True, read_only=True)
     tags = serializers.SerializerMethodField()
+    private = serializers.BooleanField(read_only=True, help_text="Only members who added it can see it.")
 
     class Meta(ItemSerializer.Meta):
-        fields = [*ItemSerializer.Meta.fields, "genres", "tags"]
+        fields = [*ItemSerializer.Meta.fields, "genres", "tags", "private"]
 
     def get_tags(self, item: Item) -> list[str]:
         return own_tags.of_film(item)
@@ -60,7 +64,21 @@ class ItemQuery(serializers.Serializer):
     order = serializers.ChoiceField(list(browse.ORDERS), required=False)
 
 
-@extend_schema(parameters=[ItemQuery])
+def _names() -> serializers.ListField:
+    name = serializers.CharField(max_length=TAG_LENGTH)
+    return serializers.ListField(child=name, max_length=adding.MOST_NAMES, required=False)
+
+
+class NewItemSerializer(serializers.Serializer):
+    title = serializers.CharField(required=False, allow_blank=True, max_length=TITLE_LENGTH)
+    year = serializers.IntegerField(required=False, allow_null=True, min_value=YEARS[0], max_value=YEARS[-1])
+    imdb_id = ImdbIdField(source="imdb_number", required=False, allow_null=True)
+    wikidata_id = WikidataIdField(source="wikidata_number", required=False, allow_null=True)
+    genres = _names()
+    directors = _names()
+
+
+@extend_schema(parameters=[ItemQuery], methods=["GET"])
 class ItemList(ListAPIView, Endpoint):
     """Films: the best match for `q` first, or else the most rated, unless `order` says otherwise."""
 
@@ -69,6 +87,12 @@ class ItemList(ListAPIView, Endpoint):
     def get_queryset(self) -> Any:
         return browse.find(self.rater, **self.query(ItemQuery))
 
+    @extend_schema(request=NewItemSerializer, responses=dict.fromkeys((200, 201), ItemDetailSerializer))
+    def post(self, request: Request) -> Response:
+        """Add a film by `title` and `year`, `imdb_id` or `wikidata_id`. 200 if the site already had it."""
+        item, is_new = adding.add_film(self.rater, Facts(**self.body(NewItemSerializer)))
+        return Response(ItemDetailSerializer(item).data, status=201 if is_new else 200)
+
 
 class ItemDetail(RetrieveAPIView, Endpoint):
     """One film, with its genres and tags."""
@@ -76,7 +100,7 @@ class ItemDetail(RetrieveAPIView, Endpoint):
     serializer_class = ItemDetailSerializer
 
     def get_object(self) -> Item:
-        return film_or_404(self.kwargs["pk"])
+        return film_or_404(self.rater, self.kwargs["pk"])
 
 
 class SimilarList(ListAPIView, Endpoint):
@@ -86,4 +110,4 @@ class SimilarList(ListAPIView, Endpoint):
     serializer_class = ItemSerializer
 
     def get_queryset(self) -> Any:
-        return predictions.similar(film_or_404(self.kwargs["pk"]))
+        return predictions.similar(film_or_404(self.rater, self.kwargs["pk"]))

@@ -100,5 +100,5 @@ class PredictionDetail(Endpoint):
 
     def get(self, request: Request, pk: int) -> Response:
         """The stars that you would give a film, and what speaks for and against it."""
-        prediction = predictions.predict(self.rater, film_or_404(pk))
+        prediction = predictions.predict(self.rater, film_or_404(self.rater, pk))
         return Response(PredictionSerializer(prediction).data)

@@ -57,7 +57,7 @@ class TaggingList(ListAPIView, Endpoint):
     def post(self, request: Request) -> Response:
         """Put a tag on a film. Repeating it changes nothing and answers 200."""
         given = self.body(TaggingSerializer)
-        tagging, is_new = own_tags.add(self.rater, film_or_404(given["item_id"]), given["tag"])
+        tagging, is_new = own_tags.add(self.rater, film_or_404(self.rater, given["item_id"]), given["tag"])
         return Response(TaggingSerializer(tagging).data, status=201 if is_new else 200)
 
 

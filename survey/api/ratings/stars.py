@@ -113,20 +113,20 @@ class RatingDetail(Endpoint):
 
     def get(self, request: Request, item_id: int) -> Response:
         """Your rating of a film."""
-        item = film_or_404(item_id)
+        item = film_or_404(self.rater, item_id)
         return Response(RatingSerializer(get_object_or_404(self.rater.ratings, item=item)).data)
 
     @extend_schema(parameters=[LateQuery])
     def put(self, request: Request, item_id: int) -> Response:
         """Rate a film, or change your rating. Your next list reflects it."""
-        item = film_or_404(item_id)
+        item = film_or_404(self.rater, item_id)
         rating = saving.rate(self.rater, item, self.body(RatingSerializer)["stars"], self._late())
         return Response(RatingSerializer(rating).data)
 
     @extend_schema(parameters=[LateQuery])
     def delete(self, request: Request, item_id: int) -> Response:
         """Clear your rating, if there is one."""
-        saving.clear(self.rater, film_or_404(item_id), self._late())
+        saving.clear(self.rater, film_or_404(self.rater, item_id), self._late())
         return Response(status=204)
 
     def _late(self) -> saving.Late | None:

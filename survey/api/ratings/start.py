@@ -39,10 +39,10 @@ class Start(Endpoint):
 class UnseenDetail(Endpoint):
     def put(self, request: Request, item_id: int) -> Response:
         """Say that you have not seen a film. It can still be recommended."""
-        start.skip(self.rater, film_or_404(item_id))
+        start.skip(self.rater, film_or_404(self.rater, item_id))
         return Response(status=204)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Take that answer back, if you gave it."""
-        start.unskip(self.rater, film_or_404(item_id))
+        start.unskip(self.rater, film_or_404(self.rater, item_id))
         return Response(status=204)

@@ -85,10 +85,10 @@ class DismissalDetail(Endpoint):
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
         """Keep a film out of your lists."""
-        dismissal = steering.dismiss(self.rater, film_or_404(item_id))
+        dismissal = steering.dismiss(self.rater, film_or_404(self.rater, item_id))
         return Response(DismissalSerializer(dismissal).data)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Let a film back into your lists."""
-        steering.restore(self.rater, film_or_404(item_id))
+        steering.restore(self.rater, film_or_404(self.rater, item_id))
         return Response(status=204)

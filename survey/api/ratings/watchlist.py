@@ -44,10 +44,10 @@ class EntryDetail(Endpoint):
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
         """Put a film on your watchlist. Its first rating takes it off."""
-        entry = watchlist.add(self.rater, film_or_404(item_id))
+        entry = watchlist.add(self.rater, film_or_404(self.rater, item_id))
         return Response(WatchlistEntrySerializer(entry).data)
 
     def delete(self, request: Request, item_id: int) -> Response:
         """Take a film off your watchlist, if it is there."""
-        watchlist.remove(self.rater, film_or_404(item_id))
+        watchlist.remove(self.rater, film_or_404(self.rater, item_id))
         return Response(status=204)

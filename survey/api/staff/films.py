@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListCreateAPIView, RetrieveUpdateDestroyAPIView
@@ -16,7 +17,7 @@ from survey.models.catalogue.films import TAG_LENGTH
 from survey.services import catalogue
 from survey.services.catalogue import browse, film_editing
 from survey.services.catalogue.suggestions import count_ratings
-from survey.views.base import as_form_error, film_or_404
+from survey.views.base import as_form_error
 
 MOST_NAMES = 900
 
@@ -88,7 +89,7 @@ class FilmDetail(RetrieveUpdateDestroyAPIView, FilmEndpoint):
     def get_object(self) -> Item:
         """A merged film's id is followed only for reading: a repeated DELETE must not take the survivor."""
         if self.request.method in SAFE_METHODS:
-            return film_or_404(self.kwargs["pk"])
+            return get_object_or_404(Item.objects.known_as(self.kwargs["pk"]))
         return super().get_object()
 
     @transaction.atomic

@@ -11,6 +11,7 @@ from survey.models import Genre, Item, User
 from survey.services.catalogue import browse
 from survey.services.ratings import saving, watchlist
 from survey.views.base import RaterRequest, choice, page_of
+from survey.views.catalogue.adding import FilmForm
 
 
 @never_cache
@@ -34,8 +35,9 @@ def survey(request: RaterRequest) -> HttpResponse:
         "genres": genres.values(),
         "decades": sorted({*decades, wanted["decade"]} - {0}, reverse=True),
         "filters": _filters(request, wanted),
+        "new_film": wanted["query"] and FilmForm.for_search(wanted["query"]),
         "most_tags": browse.MOST_TAGS,
-        "has_films": bool(page) or browse.films().exists(),
+        "has_films": bool(page or wanted["query"]) or browse.films().exists(),
     }
     return render(request, "catalogue/films.html", context)
 

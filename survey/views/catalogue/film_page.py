@@ -21,7 +21,7 @@ ENOUGH_RATINGS = 10  # below this, the page calls its prediction a rough guess
 @never_cache
 def film(request: RaterRequest, item_id: int) -> HttpResponse:
     """One film. Posting `tag` adds a tag of the reader's own, and `remove` takes one off."""
-    item, error = film_or_404(item_id), ""
+    item, error = film_or_404(request.user, item_id), ""
     if item.pk != item_id and request.method != "POST":  # it was merged into another
         return redirect("film", item.pk)
     if request.method == "POST":

@@ -50,7 +50,7 @@ def _listed(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = 
 
 def watch(request: RaterRequest, item_id: int) -> HttpResponse:
     """The watchlist button without JavaScript."""
-    item = film_or_404(item_id)
+    item = film_or_404(request.user, item_id)
     if request.POST.get("saved"):
         with refusal_as_message(request):
             watchlist.add(request.user, item)

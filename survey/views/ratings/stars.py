@@ -10,7 +10,7 @@ from survey.views.base import RaterRequest, film_or_404, way_back
 
 def rate(request: RaterRequest, item_id: int) -> HttpResponse:
     """The stars without JavaScript. No stars means clear the rating."""
-    item = film_or_404(item_id)
+    item = film_or_404(request.user, item_id)
     if request.method == "POST":  # a GET arrives after logging in again
         try:
             _save(request, item, request.POST["stars"])
