@@ -16,8 +16,10 @@ from scipy.sparse import csr_array
 
 from recommender.errors import InputError
 from recommender.maths.biases import Biases, learn_biases
-from recommender.maths.sparse import binary, incidence
+from recommender.maths.sparse import binary, cell_rows, incidence
 from recommender.profiles import NOT_IN_TRAINING, Profiles, Taggings, rating_matrix
+
+PEOPLE_AS_TAGS = 3  # of a film's directors, and of its cast
 
 
 def fold_tag(text: str) -> str:
@@ -56,6 +58,12 @@ class Catalogue:
     # Estimates that stand in for ratings: empty if no item has one, and otherwise 0 when unknown.
     fame: np.ndarray = field(default_factory=lambda: np.zeros(0))  # in proportion to how many have seen it
     acclaim: np.ndarray = field(default_factory=lambda: np.zeros(0))  # the stars that they give it
+    # For a film's page, and read by no algorithm. These too are empty if no item has one.
+    directors: Sequence[Sequence[str]] = ()
+    cast: Sequence[Sequence[str]] = ()  # in the order of billing
+    countries: Sequence[Sequence[str]] = ()
+    runtimes: Sequence[int] = ()  # minutes
+    keyword_order: Sequence[Sequence[str]] = ()  # the most telling first; it may lack some, or name others
     # In minutes: empty if no item has one, and otherwise 0 when unknown.
     runtimes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
@@ -72,6 +80,17 @@ class Catalogue:
 
         names = {member.name for member in fields(self)} - {"tags", "genre_names"}
         return replace(self, **{name: rows(getattr(self, name)) for name in names})
+
+    def keyword_cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """The item and the tag of each keyword, with each item's in their order."""
+        keywords = self.keywords.sorted_indices()
+        items, tags = cell_rows(keywords), keywords.indices
+        if not self.keyword_order:
+            return items, tags
+        places = [{tag: place for place, tag in enumerate(own)} for own in self.keyword_order]
+        cells = zip(items.tolist(), tags.tolist(), strict=True)
+        order = np.lexsort(([places[item].get(self.tags[tag], np.inf) for item, tag in cells], items))
+        return items[order], tags[order]
 
     @cached_property
     def tag_positions(self) -> dict[str, int]:

@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.conf import settings
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
@@ -58,10 +59,16 @@ def films(db, worked_example):
     return {int(item.title): item for item in Item.objects.all()}
 
 
+@pytest.fixture(scope="session")
+def starter_part():
+    """The first 607 of the bundled films, which span all kinds and are quicker to import."""
+    data = read_dataset(settings.STARTER_CATALOGUE)
+    return data.with_items(data.catalogue.ids <= 607)
+
+
 @pytest.fixture
-def starter(db, settings):
-    """The bundled catalogue imported into the site."""
-    import_dataset(read_dataset(settings.STARTER_CATALOGUE), "starter")
+def starter(db, starter_part):
+    import_dataset(starter_part, "starter")
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from recommender.errors import InputError
 from recommender.maths.sparse import cell_rows, row_columns
 from recommender.progress import Progress, silent
 from recommender.readers.datasets import terms
+from recommender.readers.datasets.movielens import FACT_COLUMNS
 from recommender.writers.output import naming_faults, replacing
 from recommender.writers.spreadsheet import escape_formula, join_cell
 
@@ -84,10 +85,18 @@ def _films(data: Dataset, path: Path) -> None:
             int(bool(films.retired and films.retired[film])),
             escape_formula(films.page_urls[film]),
             escape_formula(films.image_urls[film]),
+            *(
+                join_cell(names[film] if names else ())
+                for names in (films.directors, films.cast, films.countries)
+            ),
+            *(
+                (len(numbers) and numbers[film]) or ""
+                for numbers in (films.runtimes, films.fame, films.acclaim)
+            ),
         )
         for film in range(len(films))
     )
-    _write(path, FILM_COLUMNS, rows)
+    _write(path, (*FILM_COLUMNS, *FACT_COLUMNS), rows)
 
 
 def _links(data: Dataset, path: Path) -> None:
@@ -103,8 +112,8 @@ def _tag_cells(films: Catalogue, tags: np.ndarray) -> list[str]:
 
 
 def _keywords(data: Dataset, path: Path) -> None:
-    films, keywords = data.catalogue, data.catalogue.keywords.sorted_indices()
-    rows = zip(films.ids[cell_rows(keywords)].tolist(), _tag_cells(films, keywords.indices), strict=True)
+    items, tags = data.catalogue.keyword_cells()
+    rows = zip(data.catalogue.ids[items].tolist(), _tag_cells(data.catalogue, tags), strict=True)
     _write(path, ("movieId", "tag"), rows)
 
 

@@ -1,22 +1,31 @@
 """The MovieLens CSV layout, which is also ours."""
 
 import csv
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
-from recommender.dataset import Dataset
-from recommender.readers.datasets.assemble import Item, assemble
+import numpy as np
+
+from recommender.dataset import PEOPLE_AS_TAGS, Dataset
+from recommender.readers.datasets.assemble import Item, KeywordRows, assemble
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.rows import ItemFile
+from recommender.readers.datasets.skipped import Skipped
 from recommender.readers.tables import cells
 from recommender.readers.tables.delimited import read_table
-from recommender.readers.tables.table import BadCell, Table
+from recommender.readers.tables.table import BadCell, Categorical, Table
 from recommender.titles.normalising import split_year
 from recommender.writers.spreadsheet import split_cell, unescape_formula
 
 # A movies.csv with both is our export: its text is escaped for spreadsheets and otherwise exact.
 OWN_COLUMNS = ("other_titles", "retired")
+FACT_COLUMNS = ("directors", "cast", "countries", "runtime", "fame", "acclaim")
 COLUMNS = {  # required, then optional
-    "movies.csv": (("movieId", "title"), ("genres", "year", "page_url", "image_url", *OWN_COLUMNS)),
+    "movies.csv": (
+        ("movieId", "title"),
+        ("genres", "year", "page_url", "image_url", *OWN_COLUMNS, *FACT_COLUMNS),
+    ),
     "links.csv": (("movieId", "imdbId"), ("tmdbId",)),
     "keywords.csv": (("movieId", "tag"), ()),
     "tags.csv": (("userId", "movieId", "tag"), ("timestamp",)),
@@ -31,13 +40,64 @@ def read_movielens(folder: Folder) -> Dataset:
     )
     taggings = films.taggings(_table(folder, "tags.csv"), folder.skipped) if "tags.csv" in folder else None
     ratings = films.ratings(_table(folder, "ratings.csv")) if "ratings.csv" in folder else None
+    facts = _facts(movies, films, folder.skipped)
+    if not _is_own(movies):  # whose keywords are exactly the site's
+        keywords = _with_people(keywords, facts)
     data = assemble(films.ids, items, ratings, taggings, keywords)
+    data = replace(
+        data, catalogue=replace(data.catalogue, **facts, keyword_order=_order(keywords, len(items)) or ())
+    )
     if not _is_own(movies):
         return data
     rows = zip(movies.values("other_titles", _own_names), movies.values("retired", cells.flag), strict=True)
     details = films.by_item(movies["movieId"], list(rows))
     other_titles, retired = zip(*(details[film] for film in range(len(details))), strict=True)
     return replace(data, catalogue=replace(data.catalogue, other_titles=other_titles, retired=retired))
+
+
+def _facts(movies: Table, films: ItemFile, skipped: Skipped) -> dict[str, Any]:
+    """The catalogue's fields for those of the columns that say anything."""
+    split = _own_names if _is_own(movies) else lambda cell: [] if cells.is_missing(cell) else cell.split("|")
+    parsers: dict[str, Callable[[str], Any]] = {
+        **dict.fromkeys(("directors", "cast", "countries"), lambda cell: cells.names(split(cell))),
+        "runtime": cells.runtime,
+        "fame": cells.fame,
+        "acclaim": cells.acclaim,
+    }
+    facts: dict[str, Any] = {}
+    for name, parser in parsers.items():
+        # Other people's files use these headers for other things, which is no reason to refuse the films.
+        if name in movies and any(rows := skipped.values(movies, name, parser, strict=False)):
+            by_film = films.by_item(movies["movieId"], rows)
+            column = [by_film[film] for film in range(len(by_film))]
+            is_estimate = name in ("fame", "acclaim")
+            facts["runtimes" if name == "runtime" else name] = np.array(column) if is_estimate else column
+    return facts
+
+
+def _with_people(keywords: KeywordRows | None, facts: dict[str, Any]) -> KeywordRows | None:
+    people = [
+        (film, cells.tag(name))
+        for role in ("directors", "cast")
+        for film, names in enumerate(facts.get(role, ()))
+        for name in names[:PEOPLE_AS_TAGS]
+    ]
+    if not people:
+        return keywords
+    items, tags = zip(*_pairs(keywords), *people, strict=True)
+    return KeywordRows(np.array(items, np.int32), Categorical(list(tags), np.arange(len(tags))))
+
+
+def _order(keywords: KeywordRows | None, films: int) -> list[list[str]]:
+    """Each film's keywords as they were listed, unless that is only the alphabet's order."""
+    listed: list[dict[str, None]] = [{} for _ in range(films)]
+    for film, tag in _pairs(keywords):
+        listed[film][tag] = None
+    return [] if all(list(own) == sorted(own) for own in listed) else [list(own) for own in listed]
+
+
+def _pairs(keywords: KeywordRows | None) -> Iterable[tuple[int, str]]:
+    return zip(keywords.items.tolist(), keywords.tags.rows(), strict=True) if keywords else ()
 
 
 def _is_own(movies: Table) -> bool:

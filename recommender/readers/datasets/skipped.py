@@ -13,10 +13,13 @@ class Skipped:
         self._counts: Counter[tuple[str, str]] = Counter()  # by file and column
         self._first: dict[tuple[str, str], str] = {}
 
-    def parse(self, column: Column, parser: Callable[[str], Value]) -> Categorical[Value]:
+    def parse(
+        self, column: Column, parser: Callable[[str], Value], strict: bool = True
+    ) -> Categorical[Value]:
         """Each cell through `parser`, with a bad one taken as empty.
 
-        If half the rows hold the wrong kind of thing, the column is not what its header says, and is refused.
+        If half the rows hold the wrong kind of thing, the column is not what its header says, and
+        `strict` refuses it.
         """
         values, faults = [], {}
         for code, cell in enumerate(column.text.values):
@@ -30,14 +33,16 @@ class Skipped:
             rows = np.flatnonzero(np.isin(codes, list(faults)))
             first = column.fault(int(rows[0]), str(faults[codes[rows[0]]]))
             wrong = [code for code, error in faults.items() if not isinstance(error, TooLong)]
-            if 2 * np.isin(codes, wrong).sum() >= len(codes):
+            if strict and 2 * np.isin(codes, wrong).sum() >= len(codes):
                 raise first
             self.add(column.file_name, column.name, str(first), len(rows))
         return Categorical(values, column.text.codes)
 
-    def values(self, table: Table, name: str, parser: Callable[[str], Value]) -> list[Value]:
+    def values(
+        self, table: Table, name: str, parser: Callable[[str], Value], strict: bool = True
+    ) -> list[Value]:
         """Like `Table.values`."""
-        return self.parse(table[name], parser).rows() if name in table else table.values(name, parser)
+        return self.parse(table[name], parser, strict).rows() if name in table else table.values(name, parser)
 
     def add(self, file_name: str, column: str, fault: str, count: int = 1) -> None:
         self._counts[file_name, column] += count

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from recommender.dataset import fold_tag
@@ -12,6 +13,9 @@ MAX_TITLE = 500
 MAX_TAG = 200
 MAX_URL = 2000
 MAX_EXTERNAL_ID = 2**31 - 1
+MAX_NAMES = 200  # in one cell
+MAX_RUNTIME = 6000
+MAX_FAME = 10**12
 
 _NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
 _WHOLE = re.compile(r"'?([0-9]+)(?:[.,]00?)?")
@@ -81,6 +85,36 @@ def genres(cell: str) -> tuple[str, ...]:
     """The names as written, from "Action|Sci-Fi" or "Action, Sci-Fi"."""
     names = (tidy(name) for name in re.split(r"\|" if "|" in cell else "[,;]", cell))
     return tuple(name for name in names if tag(name) not in ("", "(no genres listed)"))
+
+
+def names(listed: Iterable[str]) -> tuple[str, ...]:
+    """The people or countries of one cell, each once."""
+    found = tuple(dict.fromkeys(tidy(name) for name in listed if tag(name)))
+    if len(found) > MAX_NAMES:
+        raise TooLong(f"has {len(found):,} names, and the limit is {MAX_NAMES}")
+    return found
+
+
+def runtime(cell: str) -> int:
+    """From 142 or "142 min"."""
+    minutes = _optional_number(re.sub(r"(?i)(?<=\d)\s*min(?:ute)?s?\.?$", "", cell), "a number of minutes")
+    if minutes > MAX_RUNTIME:
+        raise BadCell(f"is more than {MAX_RUNTIME:,} minutes")
+    return minutes
+
+
+def fame(cell: str) -> float:
+    value = 0.0 if is_missing(cell) else _decimal((_GROUPED.fullmatch(cell) and digits(cell)) or cell)
+    if not 0 <= value <= MAX_FAME:
+        raise BadCell(f"is not between 0 and {MAX_FAME:,}")
+    return value
+
+
+def acclaim(cell: str) -> float:
+    value = 0.0 if is_missing(cell) else _decimal(cell)
+    if value and not 0.5 <= value <= 5:
+        raise BadCell("is off the scale: stars run from 0.5 to 5")
+    return value
 
 
 def count(cell: str) -> int:

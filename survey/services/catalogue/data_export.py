@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from recommender.readers.datasets.terms import Terms
 from recommender.readers.tables.cells import tidy
 from recommender.writers.dataset import require_empty, write_movielens
 from recommender.writers.exportable import shareable
-from survey.models import DataTerms, Item, Job, User
+from survey.models import Credit, DataTerms, Item, Job, TaggedItem, User
 from survey.services.engine.site_data import read_site
 from survey.services.operations import jobs
 
@@ -65,7 +66,14 @@ def film_numbers() -> dict[int, int]:
 
 def _with_details(site: Dataset) -> Dataset:
     """Adds what no algorithm reads."""
-    stored = Item.objects.only("other_titles", "retired", "page_url", "image_url").in_bulk()
+    stored = Item.objects.only(
+        "other_titles", "retired", "page_url", "image_url", "countries", "runtime"
+    ).in_bulk()
+    people, keywords = defaultdict(list), defaultdict(list)
+    for pk, role, name in Credit.objects.values_list("item", "role", "name"):
+        people[pk, role].append(tidy(name))
+    for pk, name in TaggedItem.objects.order_by("pk").values_list("item", "tag__name"):
+        keywords[pk].append(name)
     films = [stored.get(pk) or Item() for pk in site.catalogue.ids.tolist()]
     catalogue = replace(
         site.catalogue,
@@ -75,6 +83,11 @@ def _with_details(site: Dataset) -> Dataset:
         retired=[film.retired for film in films],
         page_urls=[film.page_url for film in films],
         image_urls=[film.image_url for film in films],
+        directors=[people[film.pk, Credit.Role.DIRECTOR] for film in films],
+        cast=[people[film.pk, Credit.Role.CAST] for film in films],
+        countries=[tuple(filter(None, map(tidy, film.countries.splitlines()))) for film in films],
+        runtimes=[film.runtime or 0 for film in films],
+        keyword_order=[keywords[film.pk] for film in films],
     )
     return replace(site, catalogue=catalogue)
 

@@ -46,7 +46,7 @@ def test_second_run_changes_nothing_even_renamed_zipped_and_edited(write_data_se
     folder = write_data_set(**FILES, **links)
     call_command("import_data", folder)
     assert Item.objects.count() == 3
-    Item.objects.filter(year=1999).update(title="Renamed by an editor", year=2000)
+    Item.objects.filter(year=1999).update(title="Renamed by an editor", year=2000, edited=True)
     before = everything()
     call_command("import_data", folder)
     call_command("import_data", shutil.make_archive(tmp_path / "other", "zip", folder))

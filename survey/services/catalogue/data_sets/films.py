@@ -1,23 +1,25 @@
 """A data set's films, genres and keywords."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db import models, transaction
-from scipy.sparse import csr_array
 
-from recommender.dataset import Dataset
+from recommender.dataset import Catalogue, Dataset
 from recommender.maths.sparse import cell_rows
 from recommender.progress import Progress
 from recommender.titles import normalising
 from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
+from survey.services.catalogue import facts, member_films
 from survey.services.catalogue.data_sets.matching import Match
-from survey.services.catalogue.facts import known_genres, known_tags
+from survey.services.catalogue.facts import Facts, known_genres, known_tags
 from survey.services.engine import changes
 from survey.services.operations import bulk
 
 FILMS_PER_BATCH = 500
 DETAILS = ("year", "imdb_number", "tmdb_id", "page_url", "image_url")
+
+Links = tuple[np.ndarray, np.ndarray]  # the ids of films, and of their genres or tags
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,21 @@ def import_catalogue(data: Dataset, matches: list[Match], progress: Progress) ->
         Tag.objects.bulk_create([Tag(name=name) for name in wanted[batch]], ignore_conflicts=True)
 
     genre_ids, tag_ids = label_ids(data)
-    links = _link(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids, progress)
-    links += _link(TaggedItem, "tag_id", catalogue.keywords, item_ids, tag_ids, progress)
+    genres, keywords = new_links(catalogue, item_ids, genre_ids, tag_ids)
+    links = _link(GenredItem, "genre_id", *genres, progress) + _link(
+        TaggedItem, "tag_id", *keywords, progress
+    )
+
+    # After the keywords, so that these keep their order.
+    credited = [(match.existing or match.incoming, match.facts) for match in matches]
+    credited = [
+        (item, given) for item, given in credited if (given.directors or given.cast) and not item.edited
+    ]
+    for batch in bulk.batches(len(credited), FILMS_PER_BATCH):
+        with transaction.atomic():
+            if facts.link(credited[batch]):
+                changes.catalogue_changed(at_once=False)
+        progress("Importing credits", batch.stop, len(credited))
     return ImportedCatalogue(item_ids, tag_ids, sum(match.existing is None for match in matches), links)
 
 
@@ -63,20 +78,32 @@ def new_genres(data: Dataset) -> list[Genre]:
 
 
 def new_links(
-    model: type[models.Model], column: str, links: csr_array, item_ids: np.ndarray, ids: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Those that the site lacks, once each: merging makes several of a data set's links the same."""
-    items, targets = item_ids[cell_rows(links)], ids[links.indices]
+    catalogue: Catalogue, item_ids: np.ndarray, genre_ids: np.ndarray, tag_ids: np.ndarray
+) -> tuple[Links, Links]:
+    """The genres and the keywords that the site's films lack. A film that an editor has saved gets none."""
+    genres, (films, keywords) = catalogue.genres, catalogue.keyword_cells()
+    return (
+        _missing(GenredItem, "genre_id", item_ids[cell_rows(genres)], genre_ids[genres.indices]),
+        _missing(TaggedItem, "tag_id", item_ids[films], tag_ids[keywords]),
+    )
+
+
+def _missing(model: type[models.Model], column: str, items: np.ndarray, targets: np.ndarray) -> Links:
+    """In their order, and once each: merging makes several of a data set's links the same."""
+    (edited,) = bulk.read_columns(Item.objects.filter(edited=True), id=np.int64)
     stored = bulk.read_columns(model._default_manager.all(), **{"item_id": np.int64, column: np.int64})
     keys, first = np.unique(bulk.pair_keys(items, targets), return_index=True)
-    new = first[~np.isin(keys, bulk.pair_keys(*stored))]
+    new = np.sort(first[~np.isin(keys, bulk.pair_keys(*stored)) & ~np.isin(items[first], edited)])
     return items[new], targets[new]
 
 
 @transaction.atomic
 def _save_films(matches: list[Match]) -> None:
     added = Item.objects.bulk_create([match.incoming for match in matches if match.existing is None])
-    completed = [match for match in matches if match.existing and complete(match.existing, match.incoming)]
+    known = [(match.existing, match.facts) for match in matches if match.existing]
+    if waiting := [(item, given) for item, given in known if item.awaits_review]:
+        _adopt(waiting)
+    completed = facts.fill([(item, replace(given, directors=(), cast=())) for item, given in known])
     ItemAlias.objects.bulk_create(
         [
             ItemAlias(key=match.alias, item=match.existing or match.incoming)
@@ -104,15 +131,20 @@ def complete(item: Item, incoming: Item) -> bool:
     return bool(missing)
 
 
+def _adopt(films: list[tuple[Item, Facts]]) -> None:
+    """Members' films become the catalogue's, under the data set's title. Search still finds the member's."""
+    for item, given in films:
+        if not item.edited and item.title != given.title:
+            names = [*item.other_titles.splitlines(), *([] if facts.is_untitled(item) else [item.title])]
+            others = [name for name in names if normalising.fold(name) != normalising.fold(given.title)]
+            item.title, item.other_titles = given.title, "\n".join(others)
+            item.save(update_fields=["title", "other_titles", "search_text", "sort_title"])
+    member_films.approve(Item.objects.filter(pk__in=[item.pk for item, _ in films]))
+
+
 def _link(
-    model: type[models.Model],
-    column: str,
-    links: csr_array,
-    item_ids: np.ndarray,
-    ids: np.ndarray,
-    progress: Progress,
+    model: type[models.Model], column: str, items: np.ndarray, targets: np.ndarray, progress: Progress
 ) -> int:
-    items, targets = new_links(model, column, links, item_ids, ids)
     for batch in bulk.batches(len(items)):
         with transaction.atomic():
             bulk.insert(model, {"item_id": items[batch], column: targets[batch]}, unique=("item_id", column))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from recommender.dataset import Catalogue
 from recommender.titles import normalising
 from survey.models import Item, ItemAlias
 from survey.models.catalogue.films import TITLE_LENGTH, imdb_alias
+from survey.services.catalogue.facts import FIELDS, Facts
 
 _UNUSED_IDS = 2**30  # stand-ins for rows still to be made start here
 
@@ -18,6 +20,7 @@ class Match:
     incoming: Item  # unsaved, as the data set describes it
     existing: Item | None
     alias: str
+    facts: Facts
 
 
 def film_name(film: Item) -> tuple[str, int | None]:
@@ -30,7 +33,10 @@ def title_alias(name: tuple[str, int | None], place: int) -> str:
 
 
 def match_films(catalogue: Catalogue) -> list[Match]:
-    """By IMDb id; then as an earlier import named them; then by title and year, unless IMDb ids differ."""
+    """By IMDb id; then as an earlier import named them; then by title and year, unless IMDb ids differ.
+
+    A member's film is also found by its TMDB id, which may be all that it has in common with the data set's.
+    """
     items = {item.pk: item for item in Item.objects.order_by("pk")}
     aliases = {key: items[pk] for key, pk in ItemAlias.objects.values_list("key", "item") if pk in items}
     aliases |= {imdb_alias(item.imdb_number): item for item in items.values() if item.imdb_number}
@@ -39,22 +45,28 @@ def match_films(catalogue: Catalogue) -> list[Match]:
         for title in dict.fromkeys(item.search_text.split("\n")):
             namesakes[title or item.title, item.year].append(item)
 
-    incoming = _describe(catalogue)
+    by_tmdb_id = {item.tmdb_id: item for item in items.values() if item.tmdb_id and item.awaits_review}
+
+    described = _describe(catalogue)
+    incoming = [_new_film(catalogue, position, facts) for position, facts in enumerate(described)]
     by_id = [aliases.get(imdb_alias(film.imdb_number or 0)) for film in incoming]
     taken = {item.pk for item in by_id if item}
     seen: Counter[tuple[str, int | None]] = Counter()
     matches = []
-    for film, existing in zip(incoming, by_id, strict=True):
+    for film, facts, existing in zip(incoming, described, by_id, strict=True):
         # Two films of one title and year stay two films, told apart by their order.
         name = film_name(film)
         seen[name] += 1
         alias = title_alias(name, seen[name])
         if existing is None:
             known = aliases.get(alias)
-            candidates = [*filter(None, [known]), *(item for item in namesakes[name] if item.pk not in taken)]
+            similar = filter(None, [by_tmdb_id.get(film.tmdb_id or 0), *namesakes[name]])
+            candidates = [*filter(None, [known]), *(item for item in similar if item.pk not in taken)]
             existing = next((item for item in candidates if not _differ(film, item)), None)
             taken.update([existing.pk] if existing else [])
-        matches.append(Match(film, existing, imdb_alias(film.imdb_number) if film.imdb_number else alias))
+        matches.append(
+            Match(film, existing, imdb_alias(film.imdb_number) if film.imdb_number else alias, facts)
+        )
     return matches
 
 
@@ -73,7 +85,12 @@ def _differ(film: Item, item: Item) -> bool:
     return bool(film.imdb_number and item.imdb_number)
 
 
-def _describe(catalogue: Catalogue) -> list[Item]:
+def _describe(catalogue: Catalogue) -> list[Facts]:
+    """Without genres and keywords, which are linked in bulk."""
+
+    def of(column: Any, position: int) -> Any:
+        return column[position] if len(column) else ()
+
     films, imdb_numbers = [], set()
     for position, source_title in enumerate(catalogue.titles):
         title, others = (
@@ -82,18 +99,34 @@ def _describe(catalogue: Catalogue) -> list[Item]:
             else normalising.display_titles(source_title)
         )
         number = int(catalogue.imdb_ids[position])
-        film = Item(
+        film = Facts(
             title=title,
-            other_titles="\n".join(others),
+            other_titles=others,
             year=int(catalogue.years[position]) or None,
             # Where a data set gives two films one IMDb id, merging them would merge their ratings.
             imdb_number=number if number and number not in imdb_numbers else None,
             tmdb_id=int(catalogue.tmdb_ids[position]) or None,
             page_url=catalogue.page_urls[position],
             image_url=catalogue.image_urls[position],
-            retired=bool(catalogue.retired and catalogue.retired[position]),
+            directors=of(catalogue.directors, position),
+            cast=of(catalogue.cast, position),
+            countries=of(catalogue.countries, position),
+            runtime=of(catalogue.runtimes, position) or None,
+            fame=float(catalogue.fame[position]) or None if len(catalogue.fame) else None,
+            acclaim=float(catalogue.acclaim[position]) or None if len(catalogue.acclaim) else None,
         )
-        film.fold_titles()
         imdb_numbers.add(number)
         films.append(film)
     return films
+
+
+def _new_film(catalogue: Catalogue, position: int, facts: Facts) -> Item:
+    film = Item(
+        title=facts.title,
+        other_titles="\n".join(facts.other_titles),
+        countries="\n".join(facts.countries),
+        retired=bool(catalogue.retired and catalogue.retired[position]),
+        **{name: getattr(facts, name) for name in FIELDS},
+    )
+    film.fold_titles()
+    return film

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from recommender.dataset import Dataset
-from survey.models import GenredItem, RaterSource, TaggedItem
+from survey.models import RaterSource
 from survey.services.catalogue.data_sets import films, raters
 from survey.services.catalogue.data_sets.matching import film_ids, match_films, with_stand_ins
 from survey.services.catalogue.data_sets.sources import find_earlier, rater_ids
@@ -22,8 +22,7 @@ def preview(data: Dataset, name: str) -> dict[str, Any]:
     matches = match_films(catalogue)
     item_ids = film_ids(matches)
     genre_ids, tag_ids = map(with_stand_ins, films.label_ids(data))
-    genres, _ = films.new_links(GenredItem, "genre_id", catalogue.genres, item_ids, genre_ids)
-    keywords, _ = films.new_links(TaggedItem, "tag_id", catalogue.keywords, item_ids, tag_ids)
+    (genres, _), (keywords, _) = films.new_links(catalogue, item_ids, genre_ids, tag_ids)
 
     added = [match.incoming for match in matches if match.existing is None]
     matched = [match for match in matches if match.existing]
