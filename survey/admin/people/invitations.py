@@ -1,10 +1,5 @@
-import base64
-import csv
-import io
 from typing import Any
 
-from django import forms
-from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
@@ -13,46 +8,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from recommender.errors import InputError
-from recommender.writers.spreadsheet import escape_formula
 from survey.admin.people.users import PeopleAdmin
 from survey.models import Invitation
-from survey.services.people import contacts, invitations
-from survey.views.base import as_form_error
+from survey.services.people import invitations
+from survey.views.people.inviting import InviteForm, links_context
 
 STATES = {"open": _("Open"), "joined": _("Joined"), "expired": _("Expired"), "revoked": _("Revoked")}
-
-
-class InviteForm(forms.Form):
-    people = forms.CharField(
-        label=_("Paste a list"),
-        required=False,
-        strip=False,  # so that line numbers match
-        widget=forms.Textarea({"rows": 9, "placeholder": "Ann Lee <ann@example.org>\nbob@example.org"}),
-    )
-    file = forms.FileField(
-        label=_("Or choose a CSV file"), required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"})
-    )
-    links_only = forms.BooleanField(label=_("Send no mail: I will pass the links on"), required=False)
-    next = forms.CharField(required=False, widget=forms.HiddenInput)
-
-    def clean(self) -> dict[str, Any]:
-        given = self.cleaned_data
-        if self.errors:
-            return given
-        if given["file"] and given["people"].strip():
-            raise forms.ValidationError(_("Paste a list or choose a file, not both."))
-        with as_form_error():
-            invitations.check_next(given["next"])
-        source = (
-            given["file"].read(contacts.MOST_MEGABYTES * 1_000_000 + 1) if given["file"] else given["people"]
-        )
-        by_mail = bool(settings.EMAIL_HOST) and not given["links_only"]
-        try:
-            people, unused = contacts.read_contacts(source, need_addresses=by_mail)
-        except InputError as error:
-            raise forms.ValidationError(str(error).splitlines()) from None
-        return given | {"contacts": people, "unused": unused}
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -98,15 +59,8 @@ class InvitationAdmin(PeopleAdmin):
         sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
         form = InviteForm(data=sent[0], files=sent[1], initial={"next": request.GET.get("next", "")})
         if not form.is_valid():
-            context = {"form": form, "can_mail": bool(settings.EMAIL_HOST), "days": invitations.DAYS}
-            return self.own_page(request, "invite", _("Invite people"), **context)
-        given = form.cleaned_data
-        made = invitations.invite(
-            given["contacts"], request.user, next_url=given["next"], mail=not given["links_only"]
-        )
-        invited = {invitation.email for invitation in made} | {""}
-        left_out = [contact.email for contact in given["contacts"] if contact.email not in invited]
-        return self.links_page(request, made, left_out=left_out, unused=given["unused"])
+            return self.own_page(request, "invite", _("Invite people"), **form.page_context())
+        return self.own_page(request, "links", _("Invitations"), **form.invite(request.user))
 
     @admin.action(description=_("Invite again, with a new link"), permissions=["change"])
     def reissue(self, request: Any, queryset: QuerySet[Invitation]) -> HttpResponse:
@@ -123,16 +77,5 @@ class InvitationAdmin(PeopleAdmin):
             request, ngettext("Revoked %d invitation.", "Revoked %d invitations.", count) % count
         )
 
-    def links_page(self, request: HttpRequest, made: list[Invitation], **notes: list[str]) -> HttpResponse:
-        """The file is inside the page, so that the links are kept nowhere."""
-        to_copy = [invitation for invitation in made if invitation.mail == Invitation.Mail.NONE]
-        file = io.StringIO()
-        rows = ([escape_formula(row.name), escape_formula(row.email), row.link] for row in to_copy)
-        csv.writer(file).writerows([["name", "email", "link"], *rows])
-        context = {
-            "to_copy": to_copy,
-            "mailed": len(made) - len(to_copy),
-            "days": invitations.DAYS,
-            "csv": base64.b64encode(file.getvalue().encode("utf-8-sig")).decode(),
-        }
-        return self.own_page(request, "links", _("Invitations"), **context, **notes)
+    def links_page(self, request: HttpRequest, made: list[Invitation]) -> HttpResponse:
+        return self.own_page(request, "links", _("Invitations"), **links_context(made))
