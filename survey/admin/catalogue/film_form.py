@@ -1,5 +1,6 @@
 """A film's form, where tags and genres are chosen by name and a new name makes a new one."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +15,7 @@ from recommender.readers.tables.table import BadCell
 from recommender.titles.normalising import imdb_code
 from survey.admin.catalogue.posters import PosterForm
 from survey.models import Genre, Item, Tag
+from survey.models.catalogue.films import LONGEST_RUNTIME
 from survey.services.catalogue import film_editing
 from survey.views.base import as_form_error
 
@@ -29,6 +31,30 @@ class ImdbField(forms.CharField):
 
     def prepare_value(self, value: Any) -> Any:
         return imdb_code(value) if isinstance(value, int) else value
+
+
+class WikidataField(forms.CharField):
+    def to_python(self, value: Any) -> Any:
+        if not (text := super().to_python(value)):
+            return None
+        if found := re.fullmatch(r"(?:\S*wikidata\.org/\w+/)?Q([1-9][0-9]{0,11})", text, re.IGNORECASE):
+            return int(found[1])
+        raise forms.ValidationError(_("Give an id such as Q83495, or the film's Wikidata address."))
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"Q{value}" if isinstance(value, int) else value
+
+
+class LinesField(forms.CharField):
+    """Names, one a line."""
+
+    def __init__(self, label: Any, rows: int, help_text: Any = _("One a line.")) -> None:
+        widget = forms.Textarea({"rows": rows, "class": "vTextField"})
+        super().__init__(required=False, label=label, widget=widget, help_text=help_text)
+
+    def to_python(self, value: Any) -> str:
+        with as_form_error():
+            return "\n".join(film_editing.check_names((value or "").splitlines()))
 
 
 class NamesWidget(AutocompleteSelectMultiple):
@@ -61,6 +87,19 @@ class ItemForm(PosterForm):
     user: Any  # set by the admin
 
     imdb_number = ImdbField(label=_("IMDb id"), required=False)
+    wikidata_number = WikidataField(label=_("Wikidata id"), required=False)
+    runtime = forms.IntegerField(
+        label=_("Runtime"), required=False, min_value=1, max_value=LONGEST_RUNTIME, help_text=_("In minutes.")
+    )
+    countries = LinesField(_("Countries"), 2)
+    directors = LinesField(_("Directors"), 2)
+    cast = LinesField(_("Cast"), 5, _("One a line, the leads first. The first three also become tags."))
+    synopsis = forms.CharField(
+        label=_("Synopsis"),
+        required=False,
+        max_length=film_editing.LONGEST_SYNOPSIS,
+        widget=forms.Textarea({"rows": 6, "class": "vLargeTextField"}),
+    )
     # The admin will not edit a many-to-many field that has a model of its own under that field's name.
     chosen_genres = NamesField("genres", _("Genres"))
     chosen_tags = NamesField("tags", _("Tags"))
@@ -71,7 +110,13 @@ class ItemForm(PosterForm):
             self.initial = dict(self.initial) | {
                 "chosen_genres": [genre.name for genre in self.instance.genres.all()],
                 "chosen_tags": [tag.name for tag in self.instance.tags.all()],
+                "directors": "\n".join(self.instance.directors),
+                "cast": "\n".join(self.instance.cast),
             }
+
+    def clean_synopsis_url(self) -> str:
+        with as_form_error():
+            return film_editing.check_synopsis_url(self.cleaned_data["synopsis_url"], self.instance)
 
     def clean_chosen_genres(self) -> list[str]:
         return self._checked(Genre, self.cleaned_data["chosen_genres"])

@@ -70,7 +70,14 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
     form = ItemForm
     fieldsets = [
         (None, {"fields": ["title", "year", "chosen_genres", "chosen_tags", "retired"]}),
-        (_("Elsewhere"), {"fields": ["other_titles", "imdb_number", "tmdb_id", "page_url"]}),
+        (
+            _("About the film"),
+            {
+                "fields": ["directors", "cast", "runtime", "countries", "synopsis", "synopsis_url"],
+                "description": _("Once you have saved a film, no lookup fills in what you left empty."),
+            },
+        ),
+        (_("Elsewhere"), {"fields": ["other_titles", "imdb_number", "tmdb_id", "wikidata_number", "page_url"]}),
         (_("Poster"), {"fields": ["current_poster", "upload", "remove_upload", "image_url"]}),
     ]
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
@@ -98,7 +105,9 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
         return browse.matching(queryset, search_term), False
 
     def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:
-        film_editing.save(obj, form.cleaned_data["chosen_genres"], form.cleaned_data["chosen_tags"])
+        given = form.cleaned_data
+        people = given["directors"].splitlines(), given["cast"].splitlines()
+        film_editing.save(obj, given["chosen_genres"], given["chosen_tags"], *people)
         form.save_poster(obj)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:

@@ -12,6 +12,7 @@ from survey.models import Item, ItemAlias, Rating, StudyFilm
 from survey.models.catalogue.films import imdb_alias, merged_alias
 from survey.services.catalogue.data_sets.films import complete
 from survey.services.catalogue.data_sets.matching import film_name, title_alias
+from survey.services.catalogue.film_editing import set_credits
 from survey.services.catalogue.merging import absorb, merging
 from survey.services.engine import changes
 from survey.services.studies import outcomes
@@ -21,17 +22,29 @@ def merge_films(keep: Item, others: Iterable[Item]) -> Item:
     """`keep` takes all that names the others, and the details that it lacks. They are deleted."""
     with merging(keep, others) as (survivor, losers), outcomes.unchanged_by_merge([survivor, *losers]):
         _remember_names(survivor, losers)
+        films = [survivor, *losers]
+        directors = [name for film in films for name in film.directors]
+        cast = [name for film in films for name in film.cast]
         for loser in losers:
             absorb(survivor, loser)
             complete(survivor, loser)
+            _take_facts(survivor, loser)
             survivor.upload_digest = survivor.upload_digest or loser.upload_digest
             survivor.tmdb_image_url = survivor.tmdb_image_url or loser.tmdb_image_url
             survivor.tmdb_fetched = min(
                 filter(None, [survivor.tmdb_fetched, loser.tmdb_fetched]), default=None
             )
         survivor.save()
+        set_credits(survivor, directors, cast)
     keep.refresh_from_db()
     return keep
+
+
+def _take_facts(survivor: Item, loser: Item) -> None:
+    if not survivor.synopsis:  # its credit goes with it
+        survivor.synopsis, survivor.synopsis_url = loser.synopsis, loser.synopsis_url
+    for name in ("wikidata_number", "runtime", "countries", "fame", "acclaim", "edited"):
+        setattr(survivor, name, getattr(survivor, name) or getattr(loser, name))
 
 
 def _remember_names(survivor: Item, losers: list[Item]) -> None:

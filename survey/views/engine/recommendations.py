@@ -10,6 +10,7 @@ from survey.services.catalogue import browse
 from survey.services.engine.recommendations import Recommendations
 from survey.services.ratings import watchlist
 from survey.views.base import RaterRequest, choice, page_of
+from survey.views.catalogue.runtimes import longest_runtime
 from survey.views.studies.steps import outside_studies
 
 PAPERS_MODELS = ("enriched", "initial", "weighted-tags")
@@ -48,7 +49,7 @@ def _filter(request: RaterRequest, genres: dict[str, str]) -> Filter:
     first, last = (_year(request.GET.get(name, "")) for name in ("year_from", "year_to"))
     if first and last and first > last:
         first, last = last, first
-    return Filter(choice(request, "genre", genres), first, last)
+    return Filter(choice(request, "genre", genres), first, last, runtime_to=longest_runtime(request))
 
 
 def _year(text: str) -> int | None:
