@@ -16,10 +16,11 @@ class Fit(IntEnum):
 
 
 def stem_of(typed: str) -> str:
-    """Letters that every fitting name holds once its spaces are gone. Empty if too little is typed."""
+    """Letters that every fitting name holds once its spaces are gone. Empty if it can name nobody."""
     words = typed.split()
     letters = "".join(words)
-    if len(words) > MOST_WORDS or len(letters) < (2 if letters >= "\u3040" else FEWEST_LETTERS):
+    is_title = len(words) > MOST_WORDS or "the" in words
+    if is_title or len(letters) < (2 if letters >= "\u3040" else FEWEST_LETTERS):
         return ""
     return max(words, key=len)[:STEM]
 

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from recommender.dataset import fold_tag
 from recommender.titles.normalising import imdb_code
 from survey.models import Genre
-from survey.models.catalogue.films import TAG_LENGTH
+from survey.models.catalogue.films import LONGEST_RUNTIME, TAG_LENGTH
 from survey.models.ratings import STARS
 
 LARGEST_ID = 2**63 - 1
@@ -18,6 +18,15 @@ WIKIDATA_ID = "^Q[1-9][0-9]{0,11}$"
 class IdField(serializers.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(min_value=1, max_value=LARGEST_ID, **kwargs)
+
+
+class RuntimeField(serializers.IntegerField):
+    def __init__(
+        self, help_text: str = "In minutes. Leaves out films of unknown length.", **kwargs: Any
+    ) -> None:
+        super().__init__(
+            required=False, min_value=1, max_value=LONGEST_RUNTIME, help_text=help_text, **kwargs
+        )
 
 
 class GenreField(serializers.CharField):

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from survey.api import schema, taste
-from survey.api.catalogue import items, tags
+from survey.api.catalogue import credited, items, tags
 from survey.api.engine import algorithms, recommendations
 from survey.api.people import account
 from survey.api.ratings import imports, own_tags, stars, start, steering, watchlist
@@ -18,6 +18,7 @@ urlpatterns = [
     path("watchlist/<int:item_id>/", watchlist.EntryDetail.as_view(), name="watchlist-entry"),
     path("tags/", own_tags.TagList.as_view(), name="tags"),
     path("tags/facts/", tags.TagFacts.as_view(), name="tag-facts"),
+    path("people/", credited.PersonList.as_view(), name="people"),
     path("genres/", tags.GenreList.as_view(), name="genres"),
     path("algorithms/", algorithms.AlgorithmList.as_view(), name="algorithms"),
     path("taggings/", own_tags.TaggingList.as_view(), name="taggings"),

@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from survey.views import taste
-from survey.views.catalogue import adding, browsing, film_page, posters, tag_page
+from survey.views.catalogue import adding, browsing, film_page, person_page, posters, tag_page
 from survey.views.engine import compare, recommendations
 from survey.views.operations import health, jobs, metrics
 from survey.views.people import account_page, login, signup
@@ -19,6 +19,7 @@ urlpatterns = [
     path("films/<int:item_id>/rate/", stars.rate, name="rate"),
     path("films/<int:item_id>/watch/", own_films.watch, name="watch"),
     path("tag/", tag_page.tag, name="tag"),
+    path("person/", person_page.person, name="person"),
     path("ratings/", own_films.my_ratings, name="my-ratings"),
     path("watchlist/", own_films.my_watchlist, name="watchlist"),
     path("model/", taste.my_model, name="my-model"),

@@ -33,7 +33,7 @@ ACCESS = [
     ("logout admin:logout", MEMBERS),
     ("signup", NOBODY),  # closed by default
     ("home start compare survey film rate watch tag poster my-ratings watchlist my-model", MEMBERS),
-    ("add-film", MEMBERS),
+    ("add-film person api:people", MEMBERS),
     ("recommendations steering study study-questions import-ratings account account-*", MEMBERS),
     ("revoke-token rating-import study-withdraw api:token api:tagging api:import api:import-*", OWNER),
     ("job-status", OWNER | ADMIN),
@@ -55,6 +55,7 @@ ACCESS = [
 ]
 QUERIES = {
     "tag": "name=space",
+    "person": "name=someone",
     "api:tag-facts": "name=space",
     "api:film-weights": "tag=space",
     "admin:autocomplete": "app_label=survey&model_name=item&field_name=tags",
@@ -92,6 +93,7 @@ def arguments(films, people):
     accounts.issue_token(rater)
     own_tags.add(rater, film, "mine")
     posters.keep(film, b"image")
+    film.credits.create(role="director", name="Someone", folded_name="someone")
     schedule.rebuild_everything()
     study = models.Study.objects.create(name="Study", algorithms=["popular"], is_open=True)
     (invitation,) = invitations.invite([Contact("Guest", "")], admin)

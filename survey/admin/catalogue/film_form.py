@@ -48,7 +48,8 @@ class WikidataField(forms.CharField):
 class LinesField(forms.CharField):
     """Names, one a line."""
 
-    def __init__(self, label: Any, rows: int, help_text: Any = _("One a line.")) -> None:
+    def __init__(self, label: Any, rows: int, help_text: Any = None) -> None:
+        help_text = help_text or _("One a line.")
         widget = forms.Textarea({"rows": rows, "class": "vTextField"})
         super().__init__(required=False, label=label, widget=widget, help_text=help_text)
 

@@ -77,7 +77,10 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
                 "description": _("Once you have saved a film, no lookup fills in what you left empty."),
             },
         ),
-        (_("Elsewhere"), {"fields": ["other_titles", "imdb_number", "tmdb_id", "wikidata_number", "page_url"]}),
+        (
+            _("Elsewhere"),
+            {"fields": ["other_titles", "imdb_number", "tmdb_id", "wikidata_number", "page_url"]},
+        ),
         (_("Poster"), {"fields": ["current_poster", "upload", "remove_upload", "image_url"]}),
     ]
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}

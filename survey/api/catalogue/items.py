@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.db.models import prefetch_related_objects
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
@@ -8,14 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.api.base import Endpoint
-from survey.api.fields import GenreField, ImdbIdField, WikidataIdField
+from survey.api.fields import GenreField, ImdbIdField, RuntimeField, WikidataIdField
 from survey.api.studies import OutsideStudies
-from survey.models import Item
+from survey.models import Credit, Item
 from survey.models.catalogue.films import TAG_LENGTH, TITLE_LENGTH, YEARS
-from survey.services.catalogue import adding, browse
+from survey.services.catalogue import adding, browse, film_tags
 from survey.services.catalogue.facts import Facts
 from survey.services.engine import predictions
-from survey.services.ratings import own_tags
 from survey.views.base import film_or_404
 
 
@@ -31,22 +31,37 @@ class ItemSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Item
-        fields = ["id", "title", "year", "imdb_id", "link", "image_url", "poster_notice"]
+        fields = ["id", "title", "year", "runtime", "imdb_id", "link", "image_url", "poster_notice"]
 
     def get_image_url(self, item: Item) -> str:
         return image_url(item)
 
 
-class ItemDetailSerializer(ItemSerializer):
-    genres: Any = serializers.SlugRelatedField("name", many=True, read_only=True)
-    tags = serializers.SerializerMethodField()
-    private = serializers.BooleanField(read_only=True, help_text="Only members who added it can see it.")
+class ListedItemSerializer(ItemSerializer):
+    directors = serializers.ListField(child=serializers.CharField(), read_only=True)
+    cast = serializers.ListField(child=serializers.CharField(), read_only=True, help_text="The leads first.")
+    countries = serializers.ListField(source="country_names", child=serializers.CharField(), read_only=True)
 
     class Meta(ItemSerializer.Meta):
-        fields = [*ItemSerializer.Meta.fields, "genres", "tags", "private"]
+        fields = [*ItemSerializer.Meta.fields, "directors", "cast", "countries"]
+
+
+class ItemDetailSerializer(ListedItemSerializer):
+    wikidata_id = serializers.CharField(allow_null=True, read_only=True)
+    synopsis_notice = serializers.CharField(
+        read_only=True, help_text="If any, show it with the synopsis, and link to `synopsis_url`."
+    )
+    genres: Any = serializers.SlugRelatedField("name", many=True, read_only=True)
+    tags = serializers.SerializerMethodField(help_text="The most relevant first.")
+    private = serializers.BooleanField(read_only=True, help_text="Only members who added it can see it.")
+
+    class Meta(ListedItemSerializer.Meta):
+        fields = [*ListedItemSerializer.Meta.fields, "genres", "tags", "private", "wikidata_id"]
+        fields += ["synopsis", "synopsis_url", "synopsis_notice"]
 
     def get_tags(self, item: Item) -> list[str]:
-        return own_tags.of_film(item)
+        telling, repeats = film_tags.by_relevance(item)
+        return telling + repeats
 
 
 class ItemQuery(serializers.Serializer):
@@ -60,8 +75,17 @@ class ItemQuery(serializers.Serializer):
         help_text="Repeat it for films that have them all.",
     )
     decade = serializers.ChoiceField(list(browse.DECADES), required=False, help_text="Such as 1990.")
+    runtime_from = RuntimeField()
+    runtime_to = RuntimeField()
+    person = serializers.CharField(required=False, max_length=TAG_LENGTH, help_text="A name from `people/`.")
+    role = serializers.ChoiceField(Credit.Role.values, required=False, help_text="That person's part in it.")
     unrated = serializers.BooleanField(required=False, help_text="Only films that you have not rated.")
     order = serializers.ChoiceField(list(browse.ORDERS), required=False)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if "role" in given and "person" not in given:
+            raise serializers.ValidationError({"role": "Give a `person` too."})
+        return given
 
 
 def _names() -> serializers.ListField:
@@ -82,10 +106,14 @@ class NewItemSerializer(serializers.Serializer):
 class ItemList(ListAPIView, Endpoint):
     """Films: the best match for `q` first, or else the most rated, unless `order` says otherwise."""
 
-    serializer_class = ItemSerializer
+    serializer_class = ListedItemSerializer
 
     def get_queryset(self) -> Any:
         return browse.find(self.rater, **self.query(ItemQuery))
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        prefetch_related_objects(page := super().paginate_queryset(queryset) or [], "credits")
+        return page
 
     @extend_schema(request=NewItemSerializer, responses=dict.fromkeys((200, 201), ItemDetailSerializer))
     def post(self, request: Request) -> Response:
@@ -95,7 +123,7 @@ class ItemList(ListAPIView, Endpoint):
 
 
 class ItemDetail(RetrieveAPIView, Endpoint):
-    """One film, with its genres and tags."""
+    """One film, with its people, synopsis, genres and tags."""
 
     serializer_class = ItemDetailSerializer
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from recommender.steering import Filter
 from survey.api.base import Endpoint
 from survey.api.catalogue.items import ItemSerializer, image_url
-from survey.api.fields import GenreField
+from survey.api.fields import GenreField, RuntimeField
 from survey.api.ratings.stars import GivenRatingsSerializer
 from survey.api.studies import OutsideStudies
 from survey.models.catalogue.films import YEARS
@@ -41,6 +41,8 @@ class RecommendationQuery(serializers.Serializer):
     genre = GenreField()
     year_from = serializers.IntegerField(required=False, min_value=YEARS[0], max_value=YEARS[-1])
     year_to = serializers.IntegerField(required=False, min_value=YEARS[0], max_value=YEARS[-1])
+    runtime_from = RuntimeField()
+    runtime_to = RuntimeField()
 
 
 class GuestSerializer(GivenRatingsSerializer, RecommendationQuery):
@@ -48,9 +50,8 @@ class GuestSerializer(GivenRatingsSerializer, RecommendationQuery):
 
 
 def _filter(asked: dict[str, Any]) -> Filter:
-    return Filter(
-        asked["genre"].tag if asked.get("genre") else "", asked.get("year_from"), asked.get("year_to")
-    )
+    bounds = {name: asked.get(name) for name in ("year_from", "year_to", "runtime_from", "runtime_to")}
+    return Filter(asked["genre"].tag if asked.get("genre") else "", **bounds)
 
 
 def represent(recommendation: Recommendation) -> dict[str, Any]:

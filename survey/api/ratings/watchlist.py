@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from survey.api.base import Endpoint
 from survey.api.catalogue.items import ItemSerializer
-from survey.api.fields import IdField
+from survey.api.fields import IdField, RuntimeField
 from survey.api.ratings.stars import OwnFilmsQuery
 from survey.models import Item, Watchlist
 from survey.services.catalogue import browse
@@ -22,6 +22,8 @@ class WatchlistEntrySerializer(serializers.Serializer):
 
 class WatchlistQuery(OwnFilmsQuery):
     item = IdField(required=False, help_text="Only this film, if it is on the list.")
+    runtime_from = RuntimeField()
+    runtime_to = RuntimeField()
     order = serializers.ChoiceField(["date", "-date", "title", "-title", "year", "-year"], default="-date")
 
 
@@ -35,6 +37,7 @@ class EntryList(ListAPIView, Endpoint):
         entries, wanted = watchlist.entries(self.rater), self.query(WatchlistQuery)
         if item_id := wanted.pop("item", None):
             entries = entries.filter(item__in=Item.objects.known_as(item_id))
+        entries = browse.of_runtime(entries, wanted.pop("runtime_from", None), wanted.pop("runtime_to", None))
         return browse.own_films(entries, **wanted)
 
 

@@ -10,7 +10,7 @@ from rest_framework.permissions import SAFE_METHODS, IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from survey.api.fields import IdField, ImdbIdField
+from survey.api.fields import IdField, ImdbIdField, RuntimeField, WikidataIdField
 from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, Search
 from survey.models import Item
 from survey.models.catalogue.films import TAG_LENGTH
@@ -29,9 +29,28 @@ class Names(serializers.ListField):
         return [label.name for label in related.all()]
 
 
+class PlainNames(serializers.ListField):
+    child = serializers.CharField()
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        with as_form_error():
+            return film_editing.check_names(super().to_internal_value(data))
+
+
 class FilmSerializer(serializers.ModelSerializer):
     imdb_id = ImdbIdField(source="imdb_number", required=False, allow_null=True)
     tmdb_id = IdField(required=False, allow_null=True)
+    wikidata_id = WikidataIdField(source="wikidata_number", required=False, allow_null=True)
+    runtime = RuntimeField("In minutes.", allow_null=True)
+    countries = PlainNames(source="country_names", required=False)
+    directors = PlainNames(required=False)
+    cast = PlainNames(required=False, help_text="The leads first. The first three also become tags.")
+    synopsis = serializers.CharField(
+        required=False, allow_blank=True, max_length=film_editing.LONGEST_SYNOPSIS
+    )
+    edited = serializers.BooleanField(
+        read_only=True, help_text="An editor saved it, so no lookup changes it."
+    )
     genres = Names(required=False, max_length=MOST_NAMES, help_text="By name. New ones are created.")
     tags = Names(required=False, max_length=MOST_NAMES, help_text="Keywords, by name, as `genres`.")
     rating_count = serializers.IntegerField(source="rated", read_only=True, help_text="Shared or not.")
@@ -39,7 +58,8 @@ class FilmSerializer(serializers.ModelSerializer):
     class Meta:
         model = Item
         fields = ["id", "title", "other_titles", "year", "imdb_id", "tmdb_id", "page_url", "image_url"]
-        fields += ["retired", "genres", "tags", "rating_count"]
+        fields += ["retired", "genres", "tags", "rating_count", "wikidata_id", "runtime", "countries"]
+        fields += ["directors", "cast", "synopsis", "synopsis_url", "edited"]
 
     def to_representation(self, item: Item) -> dict[str, Any]:
         if not hasattr(item, "rated"):
@@ -50,19 +70,25 @@ class FilmSerializer(serializers.ModelSerializer):
         with as_form_error():
             return film_editing.check_image_url(address, self.instance)
 
+    def validate_synopsis_url(self, address: str) -> str:
+        with as_form_error():
+            return film_editing.check_synopsis_url(address, self.instance)
+
     def create(self, given: dict[str, Any]) -> Item:
         return self.update(Item(), given)
 
     def update(self, item: Item, given: dict[str, Any]) -> Item:
-        genres, tags = given.pop("genres", None), given.pop("tags", None)
+        lists = {name: given.pop(name, None) for name in ("genres", "tags", "directors", "cast")}
+        if "country_names" in given:
+            given["countries"] = "\n".join(given.pop("country_names"))
         for name, value in given.items():
             setattr(item, name, value)
-        return film_editing.save(item, genres, tags)
+        return film_editing.save(item, **lists)
 
 
 class FilmEndpoint(CatalogueEndpoint):
     serializer_class = FilmSerializer
-    queryset = Item.objects.prefetch_related("genres", "tags").order_by("pk")
+    queryset = Item.objects.prefetch_related("genres", "tags", "credits").order_by("pk")
 
 
 @extend_schema(parameters=[Search], methods=["GET"])

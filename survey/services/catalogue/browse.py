@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from django.db.models import F, QuerySet
 
+from recommender.steering import check_runtimes
 from survey.models import Genre, Item, User
-from survey.models.catalogue.films import YEARS
-from survey.services.catalogue import film_sets, search
+from survey.models.catalogue.films import LONGEST_RUNTIME, YEARS
+from survey.services.catalogue import credited, film_sets, search
 from survey.services.catalogue.film_sets import ORDERS
 from survey.services.catalogue.paging import Sorted
 from survey.services.engine.cache import Stamp
@@ -33,6 +34,10 @@ def find(
     genre: Genre | None = None,
     tags: Sequence[str] = (),
     decade: int = 0,
+    runtime_from: int | None = None,
+    runtime_to: int | None = None,
+    person: str = "",
+    role: str = "",
     unrated: bool = False,
     order: str = "",
 ) -> Sorted:
@@ -44,6 +49,10 @@ def find(
         wanted.append(film_sets.of_genre(stamp, genre.pk))
     if decade:
         wanted.append(film_sets.of_decade(stamp, decade))
+    if minutes := _minutes(runtime_from, runtime_to):
+        wanted.append(film_sets.of_runtime(stamp, minutes))
+    if person:
+        wanted.append(credited.films_of(person, role))
     if found := query.strip() and search.matches(query):
         wanted.append(found.ids)
         if not order:
@@ -70,6 +79,17 @@ def _those(passes: np.ndarray, ids: np.ndarray, keys: list[np.ndarray]) -> Sorte
 def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
     """Those that the search finds, in the order that they had."""
     return items.filter(pk__in=search.matches(query).subquery) if query.strip() else items
+
+
+def of_runtime(rows: QuerySet[Any], shortest: int | None, longest: int | None) -> QuerySet[Any]:
+    """Those of someone's rows whose film lasts that long. Either bound leaves out films of unknown length."""
+    minutes = _minutes(shortest, longest)
+    return rows.filter(item__runtime__range=minutes) if minutes else rows
+
+
+def _minutes(shortest: int | None, longest: int | None) -> tuple[int, int] | None:
+    check_runtimes(shortest, longest)
+    return (shortest or 1, longest or LONGEST_RUNTIME) if shortest or longest else None
 
 
 def own_films(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:

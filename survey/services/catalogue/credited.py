@@ -44,7 +44,7 @@ def named(user: User, name: str) -> Person | None:
 
 def search(user: User, query: str) -> list[Person]:
     """Those whose name fits, as far as `user` may know them: the best fit first, then the most films."""
-    found = _matching(Stamp.read(), fold(query))
+    found = _matching(Stamp.read(), fold(query[:TAG_LENGTH])) if query else []
     own = _own_films(user) if any(row.private for _, rows in found for row in rows) else set()
     people = [(how, person) for how, rows in found if (person := _person(rows, own))]
     people.sort(key=lambda pair: (-pair[0], -pair[1].films, pair[1].name))
@@ -59,7 +59,7 @@ def films_of(name: str, role: str = "") -> np.ndarray:
 
 def films_matching(stamp: Stamp, query: str) -> dict[int, Fit]:
     """By film id, the best fit among its people."""
-    found = sorted(_matching(stamp, fold(query)), key=lambda pair: pair[0])
+    found = sorted(_matching(stamp, fold(query[:TAG_LENGTH])), key=lambda pair: pair[0])
     return {row.item: how for how, rows in found for row in rows}
 
 

@@ -106,7 +106,9 @@ def link(films: Sequence[tuple[Item, Facts]]) -> bool:
 
 
 def credits_of(item: Item, role: str, people: Iterable[str]) -> list[Credit]:
-    names = {normalising.fold(name)[:TAG_LENGTH]: name[:TAG_LENGTH] for name in people}
+    names: dict[str, str] = {}
+    for name in people:
+        names.setdefault(normalising.fold(name)[:TAG_LENGTH], name[:TAG_LENGTH])
     return [Credit(item=item, role=role, name=name, folded_name=key) for key, name in names.items() if key]
 
 

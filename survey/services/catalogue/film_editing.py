@@ -55,23 +55,23 @@ def save(
 
 def _set_people(item: Item, directors: Sequence[str] | None, cast: Sequence[str] | None) -> None:
     """The tags that stand for the leading people follow the change."""
-    old = item.directors, item.cast
+    old = (item.directors, item.cast)
     new = old[0] if directors is None else directors, old[1] if cast is None else cast
     set_credits(item, *new)
     before, after = (
-        {fold_tag(name) for people in roles for name in people[: facts.PEOPLE_AS_TAGS]} for roles in (old, new)
+        {fold_tag(name) for people in roles for name in people[: facts.PEOPLE_AS_TAGS]}
+        for roles in (old, new)
     )
-    if before != after:
-        gone = {tag.name for tag in labels_named(Tag, sorted(before - after))}
-        kept = set(item.tags.values_list("name", flat=True)) - gone
-        _set_labels(item.tags, sorted(kept | (after - before)))
+    item.tags.remove(*item.tags.filter(name__in=before - after))
+    facts.link([(item, facts.Facts(tags=sorted(after - before)))])
 
 
 def set_credits(item: Item, directors: Iterable[str], cast: Iterable[str]) -> None:
     """All are written anew, since their ids give the order of billing."""
     item.credits.all().delete()
     Credit.objects.bulk_create(
-        facts.credits_of(item, Credit.Role.DIRECTOR, directors) + facts.credits_of(item, Credit.Role.CAST, cast)
+        facts.credits_of(item, Credit.Role.DIRECTOR, directors)
+        + facts.credits_of(item, Credit.Role.CAST, cast)
     )
 
 

@@ -53,6 +53,11 @@ def of_decade(stamp: Stamp, decade: int) -> np.ndarray:
     return read_columns(Item.objects.filter(year__range=(decade, decade + 9)), id=np.int64)[0]
 
 
+@cached(30, "catalogue")
+def of_runtime(stamp: Stamp, minutes: tuple[int, int]) -> np.ndarray:
+    return read_columns(Item.objects.filter(runtime__range=minutes), id=np.int64)[0]
+
+
 @cached(1, "catalogue")
 def decades(stamp: Stamp) -> list[int]:
     """Those that have a film."""

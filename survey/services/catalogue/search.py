@@ -1,4 +1,4 @@
-"""Searching the catalogue's titles, through an index that each process keeps."""
+"""Searching the catalogue: titles, through an index that each process keeps, then people's films."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,14 @@ from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from recommender.titles import normalising
-from recommender.titles.search import TitleIndex
+from recommender.titles.search import GUESSED, TitleIndex
 from survey.models import Item
+from survey.services.catalogue import credited
 from survey.services.engine.cache import Stamp, cached
 from survey.services.operations import bulk
 
 LONGEST_QUERY = 500
+PERSON, EACH_FIT = GUESSED / 2, 50  # a person's films come after the titles that match, and before guesses
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,19 @@ def matches(query: str) -> Matches:
     if not normalising.fold(query):  # nothing but punctuation, which the index drops
         (ids,) = bulk.read_columns(Item.objects.filter(title__contains=query).order_by("pk"), id=np.int64)
         return Matches(ids, np.zeros(len(ids)))
-    ids, index = _read_index(Stamp.read())
+    ids, index = _read_index(stamp := Stamp.read())
     films, relevance = index.search(query)
-    return Matches(ids[films], relevance)
+    return _with_people(Matches(ids[films], relevance), stamp, query)
+
+
+def _with_people(titles: Matches, stamp: Stamp, query: str) -> Matches:
+    fits = credited.films_matching(stamp, query)
+    theirs = np.fromiter(fits, np.int64)
+    ids = np.union1d(titles.ids, theirs)
+    relevance = np.full(len(ids), -np.inf)
+    relevance[np.searchsorted(ids, theirs)] = PERSON + EACH_FIT * np.fromiter(fits.values(), float)
+    np.maximum.at(relevance, np.searchsorted(ids, titles.ids), titles.relevance)
+    return Matches(ids, relevance)
 
 
 @cached(1, "catalogue")

@@ -8,10 +8,15 @@ from django.views.decorators.cache import never_cache
 
 from recommender.dataset import fold_tag
 from survey.models import Genre, Item, User
-from survey.services.catalogue import browse
+from survey.models.catalogue.films import TAG_LENGTH
+from survey.services.catalogue import browse, credited
 from survey.services.ratings import saving, watchlist
+from survey.templatetags.runtimes import up_to
 from survey.views.base import RaterRequest, choice, page_of
 from survey.views.catalogue.adding import FilmForm
+from survey.views.catalogue.runtimes import longest_runtime
+
+PEOPLE_OFFERED = 6
 
 
 @never_cache
@@ -24,6 +29,8 @@ def survey(request: RaterRequest) -> HttpResponse:
         "genre": genres.get(request.GET.get("genre", "")),
         "tags": list(dict.fromkeys(filter(None, named)))[: browse.MOST_TAGS],
         "decade": int(choice(request, "decade", [str(decade) for decade in browse.DECADES], "0")),
+        "runtime_to": longest_runtime(request),
+        "person": request.GET.get("person", "").strip()[:TAG_LENGTH],
         "unrated": request.GET.get("unrated") == "1",
         "order": choice(request, "order", browse.ORDERS),
     }
@@ -32,6 +39,7 @@ def survey(request: RaterRequest) -> HttpResponse:
         **wanted,
         **cards(request.user, page),
         "page": page,
+        "people": credited.search(request.user, wanted["query"])[:PEOPLE_OFFERED] if page.number == 1 else [],
         "genres": genres.values(),
         "decades": sorted({*decades, wanted["decade"]} - {0}, reverse=True),
         "filters": _filters(request, wanted),
@@ -68,6 +76,8 @@ def _filters(request: RaterRequest, wanted: dict[str, Any]) -> list[tuple[str, s
     names = {
         "genre": wanted["genre"] and wanted["genre"].name,
         "decade": wanted["decade"] and _("%(decade)ds") % wanted,
+        "runtime_to": wanted["runtime_to"] and up_to(wanted["runtime_to"]),
+        "person": wanted["person"],
         "unrated": wanted["unrated"] and _("Not rated yet"),
     }
     tags = wanted["tags"]

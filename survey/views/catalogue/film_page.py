@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -8,12 +9,13 @@ from recommender.algorithm import Source
 from recommender.errors import InputError
 from survey.models import Item, User
 from survey.models.ratings import AGREEING_PEOPLE
+from survey.services.catalogue import film_tags
 from survey.services.engine import predictions
 from survey.services.engine.reasons import REST
 from survey.services.ratings import own_tags, saving, watchlist
 from survey.views.base import RaterRequest, film_or_404
 
-TAGS_IN_VIEW = 30
+TAGS_IN_VIEW, CAST_IN_VIEW = 20, 8
 REASONS_FOR, REASONS_AGAINST = 4, 2
 ENOUGH_RATINGS = 10  # below this, the page calls its prediction a rough guess
 
@@ -30,7 +32,8 @@ def film(request: RaterRequest, item_id: int) -> HttpResponse:
             return redirect("film", item.pk)
         except InputError as refusal:
             error = str(refusal)
-    film_tags = own_tags.of_film(item)
+    prefetch_related_objects([item], "credits")
+    tags, repeats = film_tags.by_relevance(item)
     blind = bool(request.user.active_study_id)  # the default algorithm's opinion would sway a participant
     similar = [] if blind else predictions.similar(item)
     stars = saving.stars_by_item(request.user, [item.pk, *(other.pk for other in similar)])
@@ -41,8 +44,10 @@ def film(request: RaterRequest, item_id: int) -> HttpResponse:
         "item": item,
         "value": stars.get(item.pk),
         "genres": item.genres.all(),
-        "tags": film_tags[:TAGS_IN_VIEW],
-        "more_tags": film_tags[TAGS_IN_VIEW:],
+        "cast": item.cast[:CAST_IN_VIEW],
+        "more_cast": item.cast[CAST_IN_VIEW:],
+        "tags": tags[:TAGS_IN_VIEW],
+        "more_tags": tags[TAGS_IN_VIEW:] + repeats,
         "taggings": own_tags.own(request.user).filter(item=item).reverse(),
         "typed": request.POST.get("tag", ""),
         "error": error,

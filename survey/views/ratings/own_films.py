@@ -13,6 +13,7 @@ from survey.services.catalogue import browse
 from survey.services.ratings import watchlist
 from survey.views.base import RaterRequest, choice, film_or_404, page_of, refusal_as_message, way_back
 from survey.views.catalogue.browsing import cards, typed_query
+from survey.views.catalogue.runtimes import longest_runtime
 
 FIRST_DESCENDING = ("date", "stars", "year")
 
@@ -26,8 +27,9 @@ def my_ratings(request: RaterRequest) -> HttpResponse:
 
 @never_cache
 def my_watchlist(request: RaterRequest) -> HttpResponse:
-    entries = watchlist.entries(request.user)
-    context = _listed(request, entries, _("Added"))
+    entries, longest = watchlist.entries(request.user), longest_runtime(request)
+    context = _listed(request, browse.of_runtime(entries, None, longest), _("Added"))
+    context["runtime_to"] = longest
     context |= cards(request.user, (entry.item for entry in context["page"]))
     context["has_entries"] = bool(context["page"]) or entries.exists()
     return render(request, "ratings/watchlist.html", context)
