@@ -59,14 +59,34 @@ class TitleIndex:
 
     def search(self, query: str) -> tuple[np.ndarray, np.ndarray]:
         """The matching films' positions, ascending, and the relevance of each."""
+        return self.search_together([self], query)[0]
+
+    @staticmethod
+    def search_together(indexes: Sequence["TitleIndex"], query: str) -> list[tuple[np.ndarray, np.ndarray]]:
+        """What `search` gives for each, but guessing at typos only if one index of all their films would."""
         typed = fold(query).split()[:MOST_WORDS]
+        scores = [index._as_typed(typed) for index in indexes]
+        found = [index._by_film(own) for index, own in zip(indexes, scores, strict=True)]
+        relevance = np.concatenate([own for _, own in found])
+        if len(relevance) >= FEW or (relevance >= WHOLE_TITLE).any():
+            return found
+        return [
+            index._by_film(np.maximum(own, index._guessed(typed)))
+            for index, own in zip(indexes, scores, strict=True)
+        ]
+
+    def _as_typed(self, typed: list[str]) -> np.ndarray:
         if not typed or not self.titles:
-            return np.zeros(0, np.int64), np.zeros(0)
-        scores = np.maximum(self._by_words(typed, typos=False), self._run_together(typed))
-        if len(np.unique(self.film[scores > -np.inf])) < FEW and scores.max() < WHOLE_TITLE:
-            typed = [SHORT_TYPOS.get(word, word) for word in typed]
-            guesses = np.maximum(self._by_words(typed, typos=True), self._nearly(typed))
-            scores = np.maximum(scores, guesses + GUESSED)
+            return np.full(len(self.titles), -np.inf)
+        return np.maximum(self._by_words(typed, typos=False), self._run_together(typed))
+
+    def _guessed(self, typed: list[str]) -> np.ndarray:
+        if not typed or not self.titles:
+            return np.full(len(self.titles), -np.inf)
+        typed = [SHORT_TYPOS.get(word, word) for word in typed]
+        return np.maximum(self._by_words(typed, typos=True), self._nearly(typed)) + GUESSED
+
+    def _by_film(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         found = np.flatnonzero(scores > -np.inf)
         films, first = np.unique(self.film[found], return_index=True)
         return films, np.maximum.reduceat(scores[found], first)

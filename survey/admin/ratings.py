@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from survey.admin.base import SiteDataAdmin
 from survey.models import Item, Rating
-from survey.services.catalogue import search
+from survey.services.catalogue import member_films, search
 from survey.services.people import accounts
 from survey.services.ratings import saving
 from survey.templatetags.dates import keep_day
@@ -64,6 +64,8 @@ class RatingAdmin(SiteDataAdmin):
 
     def save_model(self, request: HttpRequest, obj: Rating, form: Any, change: bool) -> None:
         saving.correct(obj)
+        if obj.item.private:  # whoever has rated a film has it
+            member_films.release([obj.item_id])
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> None:
         saving.delete(queryset)

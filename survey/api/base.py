@@ -25,7 +25,7 @@ class Endpoint(GenericAPIView):
         return _validated(shape(data=self.request.query_params))
 
     def body(self, shape: type[Serializer], **options: Any) -> dict[str, Any]:
-        return _validated(shape(data=self.request.data, **options))
+        return _validated(shape(data=self.request.data, context={"rater": self.rater}, **options))
 
 
 def _validated(serializer: Serializer) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def _interviewer(site: Site) -> Interviewer:
 
 def _unanswered(user: User) -> QuerySet[Item]:
     return (
-        Item.objects.filter(retired=False)
+        Item.objects.filter(retired=False, private=False)
         .exclude(pk__in=user.ratings.values("item"))
         .exclude(pk__in=user.seen.values("item"))
         .exclude(pk__in=user.unseen.values("item"))

@@ -59,7 +59,7 @@ class GivenRatingsSerializer(serializers.Serializer):
 
     def validate_ratings(self, entries: list[dict[str, Any]]) -> rating_lists.RatingList:
         try:
-            return rating_lists.resolve(entries)
+            return rating_lists.resolve(self.context["rater"], entries)
         except rating_lists.BadEntries as error:
             raise serializers.ValidationError({str(at): why for at, why in error.by_index.items()}) from None
 

@@ -77,10 +77,15 @@ def imdb_alias(number: int) -> str:
     return f"imdb|{number}"
 
 
+def wikidata_alias(number: int) -> str:
+    return f"wikidata|{number}"
+
+
 class ItemQuerySet(models.QuerySet["Item"]):
     def visible_to(self, user: Any) -> "ItemQuerySet":
         """Every film but those that are still private to other members."""
-        return self.filter(models.Q(private=False) | models.Q(pk__in=user.added_films.values("item")))
+        has_it = models.Exists(user.added_films.filter(item=models.OuterRef("pk")))
+        return self.filter(models.Q(private=False) | has_it)
 
     def known_as(self, item_id: int) -> "ItemQuerySet":
         """The film of that id or, if it has been merged, the one that stayed."""

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from survey.models import Tag, User
-from survey.services.engine.cache import Stamp, cached
+from survey.services.engine.cache import cached
 from survey.services.engine.site import Site
-from survey.services.engine.tagged_films import films_with_tag
+from survey.services.engine.tagged_films import is_on_a_film
 from survey.services.operations import bulk
 from survey.services.ratings import steering
 
@@ -32,7 +32,7 @@ class Record:
 
 def describe(user: User, name: str, item_ids: np.ndarray) -> dict[str, Any]:
     """For the tag page and the API. A tag is private if they used it and no film carries it in public."""
-    public = not user.taggings.filter(tag__name=name).exists() or len(films_with_tag(Stamp.read(), name)) > 0
+    public = not user.taggings.filter(tag__name=name).exists() or is_on_a_film(user, name)
     return {
         "name": name,
         "public": public,

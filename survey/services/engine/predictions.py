@@ -39,7 +39,7 @@ def predict(user: User, item: Item) -> Prediction:
 
 def similar(item: Item) -> list[Item]:
     ranked = _closest(Site.current(), item.pk)
-    items = Item.objects.filter(retired=False).in_bulk(ranked)
+    items = Item.objects.filter(retired=False, private=False).in_bulk(ranked)
     return [items[pk] for pk in ranked if pk in items][:SIMILAR_FILMS]
 
 

@@ -25,6 +25,7 @@ from survey.services.operations.locks import exclusive
 HANDLERS: dict[str, str] = {
     "import_ratings": "survey.services.ratings.imports.reading.run_job",
     "finish_erasure": "survey.services.people.erasure.run_job",
+    "remove_unused_films": "survey.services.catalogue.member_films.run_removal",
     "export_data": "survey.services.catalogue.data_export.run_job",
     "rebuild": "survey.services.engine.schedule.run_job",
     "choose_algorithm": "survey.services.engine.algorithm_choice.run_job",

@@ -15,12 +15,14 @@ from django.db.models import Model, QuerySet
 
 from recommender.progress import Progress
 from survey.models import (
+    AddedFilm,
     Invitation,
     Job,
     Tag,
     Tagging,
     User,
 )
+from survey.services.catalogue import member_films
 from survey.services.engine import changes, schedule
 from survey.services.operations import bulk, jobs, repeats
 from survey.services.operations.locks import exclusive
@@ -45,7 +47,9 @@ def erase(users: QuerySet[User]) -> None:
     # Not the account's own address, which is whatever they typed and may be someone else's.
     addresses = Invitation.objects.filter(user__in=users).exclude(email="").values("email")
     Invitation.objects.filter(user=None, email__in=addresses).delete()
+    films = bulk.film_ids(AddedFilm.objects.filter(user__in=users)).tolist()
     users.delete()
+    member_films.release(films)
     Job.objects.filter(kind="export_data").delete()  # the stored zip holds their ratings
     transaction.on_commit(repeats.forget_all, robust=True)  # a remembered admin page may name them
     changes.catalogue_changed(at_once=False)

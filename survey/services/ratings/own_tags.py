@@ -95,11 +95,12 @@ def of_film(item: Item) -> list[str]:
 def suggestions(user: User, text: str, *, steerable: bool = False) -> QuerySet[Tag]:
     """Public tags and their own that contain the text: those that start with it first, then the shortest.
 
-    A `steerable` tag is one that some film carries in public.
+    A `steerable` tag is one that some film carries in public. Other members' private films count for nothing.
     """
     typed = fold_tag(text)
-    taggings = Tagging.objects.filter(tag=OuterRef("pk"))
-    keywords = TaggedItem.objects.filter(tag=OuterRef("pk"))
+    visible = Exists(Item.objects.visible_to(user).filter(pk=OuterRef("item")))
+    taggings = Tagging.objects.filter(visible, tag=OuterRef("pk"))
+    keywords = TaggedItem.objects.filter(visible, tag=OuterRef("pk"))
     known = Q(Exists(keywords)) | Q(Exists(taggings.alias(public=is_public()).filter(public=True)))
     if not steerable:
         known |= Q(status=Tag.Status.APPROVED) | Q(Exists(taggings.filter(user=user)))

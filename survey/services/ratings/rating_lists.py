@@ -36,9 +36,9 @@ class RatingList:
     times: np.ndarray
 
 
-def resolve(entries: Sequence[Mapping[str, Any]]) -> RatingList:
+def resolve(user: User, entries: Sequence[Mapping[str, Any]]) -> RatingList:
     """Each entry has `stars`, an `item` or an `imdb_id` (as a number), and perhaps a `timestamp`."""
-    films = Item.objects.all()
+    films = Item.objects.visible_to(user)
     if len(entries) <= bulk.IN_VALUES:
         ids, numbers = ([entry[key] for entry in entries if key in entry] for key in ("item", "imdb_id"))
         films = films.filter(Q(pk__in=ids) | Q(imdb_number__in=numbers))

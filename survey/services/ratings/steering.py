@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from recommender.dataset import fold_tag
@@ -13,8 +13,7 @@ from recommender.steering import ADVENTURE_SPREADS, Lean
 from survey.models import Dismissal, Genre, Item, SteeredTag, Steering, Tag, User
 from survey.models.catalogue.spellings import genre_respellings, tag_respellings
 from survey.services.engine import changes
-from survey.services.engine.cache import Stamp
-from survey.services.engine.tagged_films import films_with_tag
+from survey.services.engine.tagged_films import is_on_a_film
 from survey.services.ratings import own_tags
 from survey.services.ratings.locking import hold_film
 
@@ -33,7 +32,9 @@ def lean_of(user: User, tag: str) -> str | None:
 
 
 def dismissals(user: User) -> QuerySet[Dismissal]:
-    return Dismissal.objects.filter(steering=user.pk).select_related("item").order_by("-pk")
+    """But for any whose film has since become private to others."""
+    visible = Exists(Item.objects.visible_to(user).filter(pk=OuterRef("item")))
+    return Dismissal.objects.filter(visible, steering=user.pk).select_related("item").order_by("-pk")
 
 
 def adventure(user: User) -> int:
@@ -44,7 +45,7 @@ def steer_tag(user: User, text: str, lean: str) -> SteeredTag:
     if lean not in list(Lean):
         raise InputError(_("Choose more, less or never."))
     tag = _present_name(user, text)
-    if not (lean_of(user, tag) or _is_on_a_film(tag)):
+    if not (lean_of(user, tag) or _is_known(user, tag)):
         raise InputError(_("No film has the tag “%(tag)s”.") % {"tag": tag})
     with _changing(user) as steering:
         if steering.tags.exclude(tag=tag).count() >= MOST_TAGS:
@@ -94,11 +95,10 @@ def _remove(user: User, rows: QuerySet[SteeredTag] | QuerySet[Dismissal]) -> Non
 def _present_name(user: User, text: str) -> str:
     """An old name, as a stale page may send, stands for the tag or genre that it became."""
     tag = fold_tag(text)
-    if lean_of(user, tag) or _is_on_a_film(tag):
+    if lean_of(user, tag) or _is_known(user, tag):
         return tag
     return (tag_respellings() | genre_respellings()).get(tag) or own_tags.checked(tag)
 
 
-def _is_on_a_film(tag: str) -> bool:
-    """Publicly, so that the answer gives away nobody's private tag."""
-    return Genre.objects.filter(tag=tag).exists() or len(films_with_tag(Stamp.read(), tag)) > 0
+def _is_known(user: User, tag: str) -> bool:
+    return Genre.objects.filter(tag=tag).exists() or is_on_a_film(user, tag)

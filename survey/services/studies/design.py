@@ -30,7 +30,7 @@ def select_films(
     subset: str, most_rated: int, genres: Iterable[Genre], chosen: Iterable[Item], needed: int
 ) -> list[int]:
     """Ids, the most rated first. Participants see the order, so it counts only what members may see."""
-    films = Item.objects.filter(retired=False)
+    films = Item.objects.filter(retired=False, awaits_review=False)  # those could turn private
     if subset == Study.Subset.GENRES:
         films = films.filter(pk__in=GenredItem.objects.filter(genre__in=genres).values("item"))
     elif subset == Study.Subset.FILMS:

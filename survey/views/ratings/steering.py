@@ -30,11 +30,11 @@ def steer(request: RaterRequest) -> HttpResponse:
 
 def _change(user: User, form: QueryDict) -> News:
     if "dismiss" in form:
-        item = _film(form.get("dismiss", ""))
+        item = _film(user, form.get("dismiss", ""))
         steering.dismiss(user, item)
         return {"text": _("%(film)s is set aside.") % {"film": item.title}, "undo": {"restore": item.pk}}
     if "restore" in form:
-        item = _film(form.get("restore", ""))
+        item = _film(user, form.get("restore", ""))
         steering.restore(user, item)
         return {
             "text": _("%(film)s can be recommended again.") % {"film": item.title},
@@ -64,8 +64,8 @@ def _change_tag(user: User, tag: str, lean: str) -> News:
     return {"text": words[lean] % {"tag": tag}, "undo": {"tag": tag, "lean": before}}
 
 
-def _film(number: str) -> Item:
+def _film(user: User, number: str) -> Item:
     try:
-        return Item.objects.known_as(int(number)).get()
+        return Item.objects.visible_to(user).known_as(int(number)).get()
     except (ValueError, Item.DoesNotExist):
         raise InputError(_("That film has been removed.")) from None

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from survey.models import ApiToken, Invitation, Participant, Revocation, Study, User
+from survey.models import ApiToken, Invitation, Item, Participant, Revocation, Study, User
+from survey.services.catalogue import member_films
 from survey.services.operations import bulk
 from survey.services.people import erasure, revocations, roles
 from survey.services.people.revocations import change_of, closing_of, deletion_of
@@ -65,6 +66,7 @@ class RecordedRevocations:
                     role = roles.role_of(user)
                     User.objects.filter(pk=user.pk).update(**values)
                     user.refresh_from_db()
+                    member_films.settle(Item.objects.filter(added_films__user=user), wait=False)
                     if roles.role_of(user) != role:
                         roles.set_role(user, roles.role_of(user))  # for the editors' group
                     changed += 1
