@@ -1,5 +1,5 @@
-// Brings the recommendations up to date after each rating or steering. A film rated here keeps its row, and
-// its place on the screen, so that the rating can be corrected; the rest of the list changes around it.
+// Brings the recommendations up to date after each rating or steering. A film rated or marked as seen here keeps
+// its row, and its place on the screen, so that a slip can be corrected; the rest of the list changes around it.
 
 import { report } from "./notices.js";
 import { send } from "./send.js";
@@ -14,8 +14,9 @@ async function refresh({ detail }) {
   const serial = ++newest;
   const row = document.getElementById(`film-${detail.item}`);
   if (row) {
-    row.classList.toggle("rated", detail.stars !== null);
-    showRank(row, detail.stars === null ? "–" : "✓");
+    const isKnown = detail.stars !== null || isSeen(row);
+    row.classList.toggle("rated", isKnown);
+    showRank(row, isKnown ? "✓" : "–");
   }
   const { page, trouble } = await send(location.href);
   if (serial !== newest) return;
@@ -24,13 +25,14 @@ async function refresh({ detail }) {
   keepingPlace(row, () => merge(page, (each) => wasRated(each) || hasFocus(each)));
   const end = document.getElementById("picks-end");
   end.replaceWith(page.getElementById(end.id) ?? end);
-  document.getElementById("nothing-rated")?.remove();
-  status.textContent = list.dataset.updated;
+  document.getElementById("nothing-rated")?.replaceWith(page.getElementById("nothing-rated") ?? "");
+  status.textContent = "seen" in detail ? list.dataset.updatedSeen : list.dataset.updated;
   clearTimeout(flashTimer);
   flashTimer = setTimeout(() => status.replaceChildren(), FLASH_MS);
 }
 
-const wasRated = (row) => row.querySelector('.stars[data-state]:not([data-state="saved"][data-stars=""])');
+const isSeen = (row) => Boolean(row.querySelector('.star-seen[aria-pressed="true"]'));
+const wasRated = (row) => isSeen(row) || row.querySelector('.stars[data-state]:not([data-state="saved"][data-stars=""])');
 const hasFocus = (row) => row.contains(document.activeElement);
 
 function merge(page, isHeld) {

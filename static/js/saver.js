@@ -8,7 +8,7 @@ import { send } from "./send.js";
 const LANDING_MS = 2000; // how long a request that is left behind may still take to arrive
 
 export class Saver {
-  #unsaved = new Map(); // film id -> { stars, was, at, trouble, resent }; stars is null to clear
+  #unsaved = new Map(); // film id -> { stars, was, at, trouble, resent }; stars is null to clear, true for a mark
   #confirmed = new Map(); // film id -> { stars, savedAt }
   #inFlight = new Map(); // film id -> the choice being sent
 
@@ -92,7 +92,7 @@ export class Saver {
     if (status !== 409) return { trouble, refusal: !trouble && json?.detail };
     const newer = await send(address);
     if (!newer.ok && newer.trouble !== "gone") return { trouble: newer.trouble };
-    return { stars: newer.json.stars ?? null, refusal: json.detail };
+    return { stars: newer.ok ? (newer.json.stars ?? true) : null, refusal: json.detail };
   }
 
   // The page is going, so a choice queued behind a request cannot wait for its turn.

@@ -1,11 +1,13 @@
 // Makes every form.stars save without a reload, including those added to the page later.
 // "rating:saving", then "rating:saved" or "rating:failed", bubble to the document with detail { item, stars }.
+// Marking a film as seen, or taking that back, sends the same events with `seen` in the detail too.
 
 import "./after-rating.js";
 import { announce, words } from "./notices.js";
 import { Saver } from "./saver.js";
 
 export const saver = new Saver(words.api, words.user, hear);
+export const seenSaver = new Saver(words.seenApi, `${words.user}-seen`, hearSeen);
 const otherTabs = new BroadcastChannel(`ratings-${words.user}`);
 const formsOf = (item) => document.querySelectorAll(`.stars[data-item="${item}"]`);
 
@@ -13,6 +15,16 @@ const formsOf = (item) => document.querySelectorAll(`.stars[data-item="${item}"]
 export function rate(item, stars) {
   const [form] = formsOf(item);
   saver.save(Number(item), stars, form && Number(form.dataset.stars));
+}
+
+function toggleSeen(form) {
+  const button = form.querySelector(".star-seen");
+  if (button && !form.dataset.stars) seenSaver.save(Number(form.dataset.item), button.value ? true : null);
+}
+
+function retry() {
+  saver.retry();
+  seenSaver.retry();
 }
 
 const starsOf = (form) => [...form.querySelectorAll(".star")];
@@ -28,21 +40,42 @@ function step(form, by) {
 
 function hear(item, stars, state, resent) {
   show(item, stars, state);
-  const news = state === "saved" ? (stars ? words.saved : words.cleared) : "";
-  document.querySelector("#save-status [role=status]").textContent = news;
-  if (resent && !formsOf(item).length) announce(words.resent);
-  if (state === "saved") otherTabs.postMessage({ item, stars });
+  tell({ item, stars }, state, stars ? words.saved : words.cleared, resent && words.resent);
 }
 
-function show(item, stars, state) {
+function hearSeen(item, mark, state, resent) {
+  const seen = Boolean(mark);
+  showSeen(item, seen, state);
+  tell({ item, seen }, state, seen ? words.marked : words.unmarked, resent && words.markResent);
+}
+
+function tell(change, state, news, lateNews) {
+  document.querySelector("#save-status [role=status]").textContent = state === "saved" ? news : "";
+  if (lateNews && !formsOf(change.item).length) announce(lateNews);
+  if (state === "saved") otherTabs.postMessage(change);
+}
+
+function show(item, stars, state, more) {
   const forms = formsOf(item);
-  for (const form of forms) draw(form, stars, state);
-  (forms[0] ?? document).dispatchEvent(new CustomEvent(`rating:${state}`, { bubbles: true, detail: { item, stars } }));
+  const states = [state, saver.stateOf(item), seenSaver.stateOf(item)];
+  const worst = ["failed", "saving", "saved"].find((each) => states.includes(each));
+  for (const form of forms) draw(form, stars, worst);
+  const detail = { item, stars, ...more };
+  (forms[0] ?? document).dispatchEvent(new CustomEvent(`rating:${state}`, { bubbles: true, detail }));
 }
 
-otherTabs.addEventListener("message", ({ data: { item, stars } }) => {
-  if (saver.stateOf(item) !== "saved") saver.retry(); // the server knows which of the two is newer
-  else if (formsOf(item).length) show(item, stars, "saved");
+function showSeen(item, seen, state) {
+  for (const button of document.querySelectorAll(`.stars[data-item="${item}"] .star-seen`)) {
+    button.value = seen ? "" : "1";
+    button.ariaPressed = String(seen);
+  }
+  show(item, Number(formsOf(item)[0]?.dataset.stars) || null, state, { seen });
+}
+
+otherTabs.addEventListener("message", ({ data: { item, stars, seen } }) => {
+  const [own, showIt] = seen === undefined ? [saver, show] : [seenSaver, showSeen];
+  if (own.stateOf(item) !== "saved") own.retry(); // the server knows which of the two is newer
+  else if (formsOf(item).length) showIt(item, seen ?? stars, "saved");
 });
 
 function draw(form, stars, state) {
@@ -60,19 +93,24 @@ function draw(form, stars, state) {
     button.ariaDisabled = String(stepped(Number(stars), Number(button.dataset.by)) === Number(stars));
   }
   form.querySelector(".star-caption").textContent = state === "failed" ? words.failed : caption;
-  // Clear and Retry vanish once used, and must not take the focus with them.
-  if (focused && !focused.offsetParent) starsOf(form)[0].focus({ preventScroll: true });
+  // The buttons under the stars come and go, and must not take the focus with them.
+  if (focused && !focused.offsetParent) {
+    [...form.querySelectorAll("button")].find((button) => button.offsetParent)?.focus({ preventScroll: true });
+  }
 }
 
 document.addEventListener("submit", (event) => {
   if (!event.target.matches(".stars")) return;
   event.preventDefault();
-  if (event.submitter.dataset.by) step(event.target, Number(event.submitter.dataset.by));
+  if (event.submitter.name === "seen") toggleSeen(event.target);
+  else if (event.submitter.dataset.by) step(event.target, Number(event.submitter.dataset.by));
   else rate(event.target.dataset.item, Number(event.submitter.value) || null);
 });
 
 document.addEventListener("click", (event) => {
-  if (event.target.closest(".star-retry")) saver.retry();
+  if (event.target.closest(".star-retry")) retry();
+  // The second half of a double click would undo the first, or land where Clear or Retry has just been.
+  if (event.detail > 1 && event.target.closest(".star-seen")) event.preventDefault();
 });
 
 // The five stars are one tab stop: arrows move within them.
@@ -93,6 +131,7 @@ document.addEventListener("keydown", (event) => {
     typed.click();
   } else if (["Delete", "Backspace", "0"].includes(event.key)) rate(form.dataset.item, null);
   else if (event.key in STEP_KEYS) step(form, STEP_KEYS[event.key]);
+  else if (event.key.toLowerCase() === "s" && !event.repeat) toggleSeen(form);
   else return;
   event.preventDefault();
 });
@@ -103,4 +142,7 @@ document.addEventListener("error", ({ target }) => dropBroken(target), true);
 for (const image of document.images) if (image.complete && !image.naturalWidth) dropBroken(image);
 
 // After every page script has had its chance to listen for "rating:saved".
-document.addEventListener("DOMContentLoaded", () => saver.resume());
+document.addEventListener("DOMContentLoaded", () => {
+  saver.resume();
+  seenSaver.resume();
+});

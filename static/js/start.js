@@ -4,16 +4,17 @@
 import { report } from "./notices.js";
 import { Saver } from "./saver.js";
 import { send } from "./send.js";
-import { rate, saver } from "./stars.js";
+import { rate, saver, seenSaver } from "./stars.js";
 
 const CHOSEN_MS = 180;
 const DOUBLE_CLICK_MS = 250;
-const UNSEEN = "unseen";
+const [SEEN, UNSEEN] = ["seen", "unseen"];
 const byId = (id) => document.getElementById(id);
 const [start, slot, undoButton] = ["start", "question", "undo"].map(byId);
 const words = start.dataset;
 const form = start.querySelector("form");
 const unseen = new Saver(words.unseenApi, `${byId("save-status").dataset.user}-unseen`, hearUnseen);
+const markSavers = { [SEEN]: seenSaver, [UNSEEN]: unseen };
 const answers = []; // { card, value }, oldest first
 const deckOf = (page) => [...page.getElementById("deck").content.children];
 const itemOf = (card) => Number(card.dataset.item);
@@ -29,6 +30,7 @@ function answer(button) {
   const { value } = button;
   answers.push({ card, value });
   if (value === UNSEEN) skip(itemOf(card));
+  else if (value === SEEN) seenSaver.save(itemOf(card), true);
   else rate(itemOf(card), Number(value));
   tell(describe(answers.at(-1)));
   button.classList.add("chosen");
@@ -36,14 +38,14 @@ function answer(button) {
   deal();
 }
 
-// "Haven't seen it" is refused until an undone rating of the film has gone, and is sent then.
+// "Haven't seen it" is refused until an undone rating or mark of the film has gone, and is sent then.
 function skip(item) {
-  if (saver.stateOf(item) === "saved") unseen.save(item, true);
+  if ([saver, seenSaver].every((each) => each.stateOf(item) === "saved")) unseen.save(item, true);
 }
 
 function undo() {
   const last = answers.pop();
-  (last.value === UNSEEN ? unseen : saver).takeBack(itemOf(last.card));
+  (markSavers[last.value] ?? saver).takeBack(itemOf(last.card));
   if (itemOf(slot.firstElementChild)) deck.unshift(slot.firstElementChild);
   tell(words.undone.replace("{}", () => describe(last)));
   show(last.card);
@@ -51,7 +53,7 @@ function undo() {
 
 function describe({ card, value }) {
   const parts = { film: card.querySelector("h2").textContent, stars: value };
-  return (value === UNSEEN ? words.skipped : words.gave).replace(/{(film|stars)}/g, (_, name) => parts[name]);
+  return (words[value] ?? words.gave).replace(/{(film|stars)}/g, (_, name) => parts[name]);
 }
 
 function deal() {
@@ -73,7 +75,7 @@ function tell(news) {
   count();
 }
 
-const ratingStates = () => answers.filter(({ value }) => value !== UNSEEN).map(({ card }) => saver.stateOf(itemOf(card)));
+const ratingStates = () => answers.filter(({ value }) => !markSavers[value]).map(({ card }) => saver.stateOf(itemOf(card)));
 
 // A rating counts while it is on its way, but the list is ready only once the server has enough.
 function count() {

@@ -39,9 +39,9 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest(".watch button")) event.preventDefault(); // or it would undo itself
 });
 
-// A rating may take a film off the list, and clearing one may bring it back. Only the server knows which.
-document.addEventListener("rating:saved", ({ detail: { item, stars } }) => {
-  if (buttonsOf(item)[0]?.ariaPressed !== String(Boolean(stars))) return;
+// A rating or a mark as seen may take a film off the list, and clearing one may bring it back. Only the server knows which.
+document.addEventListener("rating:saved", ({ detail: { item, stars, seen } }) => {
+  if (buttonsOf(item)[0]?.ariaPressed !== String(Boolean(stars || seen))) return;
   inTurn(async () => {
     const { ok, json } = await send(`${API}?item=${item}`);
     if (ok) draw(item, json.count > 0);

@@ -4,7 +4,7 @@ from survey.api import schema, taste
 from survey.api.catalogue import credited, items, tags
 from survey.api.engine import algorithms, recommendations
 from survey.api.people import account
-from survey.api.ratings import imports, own_tags, stars, start, steering, watchlist
+from survey.api.ratings import imports, own_tags, seen, stars, start, steering, watchlist
 
 app_name = "api"
 urlpatterns = [
@@ -14,6 +14,8 @@ urlpatterns = [
     path("items/<int:pk>/prediction/", recommendations.PredictionDetail.as_view(), name="prediction"),
     path("ratings/", stars.RatingList.as_view(), name="ratings"),
     path("ratings/<int:item_id>/", stars.RatingDetail.as_view(), name="rating"),
+    path("seen/", seen.SeenList.as_view(), name="seen"),
+    path("seen/<int:item_id>/", seen.SeenDetail.as_view(), name="seen-film"),
     path("watchlist/", watchlist.EntryList.as_view(), name="watchlist"),
     path("watchlist/<int:item_id>/", watchlist.EntryDetail.as_view(), name="watchlist-entry"),
     path("tags/", own_tags.TagList.as_view(), name="tags"),

@@ -30,7 +30,7 @@ def film_card(
     context: RequestContext, item: Item, value: float | None = None, saved: set[int] | None = None
 ) -> dict[str, Any]:
     """One <li> of a <ul class="film-grid">, with the reader's stars and, given `saved`, a bookmark."""
-    return {"item": item, "value": value, "saved": saved}
+    return {"item": item, "value": value, "saved": saved, "seen": context.get("seen")}
 
 
 @register.simple_tag

@@ -22,7 +22,24 @@ WORDS = {1: _("Awful"), 2: _("Poor"), 3: _("Fair"), 4: _("Good"), 5: _("Excellen
 def stars(
     context: RequestContext, item: Item, value: float | None = None, halves: bool = False
 ) -> SafeString:
-    """`halves` adds two buttons that step by half a star, so that the stars stay whole targets."""
+    """`halves` adds two buttons that step by half a star, so that the stars stay whole targets.
+
+    "Seen it" is offered on a page whose context has `seen`, from `seen.marked_ids`.
+    """
+    marked = context.get("seen")
+    controls = _controls(value or 0, get_language(), halves, None if marked is None else item.pk in marked)
+    return _form(context, item, value, gettext("Your rating of %(film)s") % {"film": item}, controls)
+
+
+@register.simple_tag(takes_context=True)
+def seen_button(context: RequestContext, item: Item) -> SafeString:
+    """For a recommended film in a place that has no room for stars."""
+    return _form(context, item, None, str(item), _seen_alone(get_language()))
+
+
+def _form(
+    context: RequestContext, item: Item, value: float | None, label: str, controls: SafeString
+) -> SafeString:
     return format_html(
         '<form class="stars" method="post" action="{}" data-item="{}" data-stars="{}">'
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
@@ -33,13 +50,18 @@ def stars(
         f"{value:g}" if value else "",
         context["csrf_token"],
         context.request.get_full_path(),
-        gettext("Your rating of %(film)s") % {"film": item},
-        _controls(value or 0, get_language(), halves),
+        label,
+        controls,
     )
 
 
+@lru_cache(maxsize=16)
+def _seen_alone(language: str) -> SafeString:
+    return render_to_string("ratings/star_controls.html", {"seen": False})
+
+
 @lru_cache(maxsize=256)
-def _controls(value: float, language: str, halves: bool = False) -> SafeString:
+def _controls(value: float, language: str, halves: bool = False, seen: bool | None = None) -> SafeString:
     """The same for every film, so a page of them renders it once or twice."""
     buttons = [
         {
@@ -62,5 +84,5 @@ def _controls(value: float, language: str, halves: bool = False) -> SafeString:
         )
         if halves
     ]
-    context = {"buttons": buttons, "caption": caption, "steps": steps}
+    context = {"buttons": buttons, "caption": caption, "steps": steps, "seen": seen}
     return render_to_string("ratings/star_controls.html", context)

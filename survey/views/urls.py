@@ -21,6 +21,7 @@ urlpatterns = [
     path("tag/", tag_page.tag, name="tag"),
     path("person/", person_page.person, name="person"),
     path("ratings/", own_films.my_ratings, name="my-ratings"),
+    path("seen/", own_films.my_seen_films, name="seen"),
     path("watchlist/", own_films.my_watchlist, name="watchlist"),
     path("model/", taste.my_model, name="my-model"),
     path("recommendations/", recommendations.recommendations, name="recommendations"),

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from survey.services.catalogue import browse
-from survey.services.ratings import saving
+from survey.services.ratings import saving, seen
 from tests.browser.conftest import expect_accessible
 
 # Shifts that follow input count too, unlike in the usual measure.
@@ -18,9 +18,10 @@ TOTAL_SHIFT = """async () => {
 def pages(films, rater):
     for number, stars in {1: 5, 2: 4.5, 3: 1, 4: 2}.items():
         saving.rate(rater, films[number], stars)
+    seen.mark(rater, films[6])
     return [
         *("/start/", "/films/", f"/films/{films[5].pk}/", "/tag/?name=action", "/ratings/", "/watchlist/"),
-        *("/model/", "/steering/", "/import/", "/account/", "/recommendations/"),
+        *("/seen/", "/model/", "/steering/", "/import/", "/account/", "/recommendations/"),
         "/compare/?algorithm=hybrid&algorithm=enriched&algorithm=popular",
     ]
 

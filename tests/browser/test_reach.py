@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from survey.models import Item, Study
 from survey.services.catalogue import browse
-from survey.services.ratings import own_tags, saving, steering, watchlist
+from survey.services.ratings import own_tags, saving, seen, steering, watchlist
 from survey.services.studies import design, lists, taking_part
 from tests.browser.conftest import GEOMETRY, star
 
@@ -25,6 +25,7 @@ def pages(films, rater):
         saving.rate(rater, films[number], stars)
     for number in (5, 6, 7):
         watchlist.add(rater, films[number])
+    seen.mark(rater, films[9])
     own_tags.add(rater, films[1], "rainy day")
     steering.dismiss(rater, films[8])
     steering.steer_tag(rater, "action", "more")
@@ -36,6 +37,7 @@ def pages(films, rater):
             "/tag/?name=action",
             "/ratings/",
             "/watchlist/",
+            "/seen/",
         ),
         *(f"/films/{films[number].pk}/" for number in (1, 5)),
         *(f"/model/?tab={tab}" for tab in ("taste", "patterns", "raters", "enriched", "tags", "weights")),

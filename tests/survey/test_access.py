@@ -36,6 +36,7 @@ ACCESS = [
     ("add-film person api:people", MEMBERS),
     ("recommendations steering study study-questions import-ratings account account-*", MEMBERS),
     ("revoke-token rating-import study-withdraw api:token api:tagging api:import api:import-*", OWNER),
+    ("seen api:seen api:seen-film", MEMBERS),
     ("job-status", OWNER | ADMIN),
     (
         "api:items api:item api:similar api:prediction api:genres api:algorithms api:tags api:tag-facts",

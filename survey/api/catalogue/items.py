@@ -79,7 +79,9 @@ class ItemQuery(serializers.Serializer):
     runtime_to = RuntimeField()
     person = serializers.CharField(required=False, max_length=TAG_LENGTH, help_text="A name from `people/`.")
     role = serializers.ChoiceField(Credit.Role.values, required=False, help_text="That person's part in it.")
-    unrated = serializers.BooleanField(required=False, help_text="Only films that you have not rated.")
+    unrated = serializers.BooleanField(
+        required=False, help_text="Only films that you have not rated or seen."
+    )
     order = serializers.ChoiceField(list(browse.ORDERS), required=False)
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:

@@ -64,19 +64,27 @@ class GivenRatingsSerializer(serializers.Serializer):
             raise serializers.ValidationError({str(at): why for at, why in error.by_index.items()}) from None
 
 
-class LateQuery(serializers.Serializer):
+class AgeQuery(serializers.Serializer):
     age = serializers.FloatField(
         required=False,
         min_value=0,
         max_value=10**9,
         help_text="When sending a choice again: seconds since it was made. 409 if a newer one stands.",
     )
+
+
+class LateQuery(AgeQuery):
     was = serializers.ListField(
         child=serializers.FloatField(),
         default=[0],
         max_length=len(STARS) + 1,
         help_text="With `age`: the stars that it was to replace, or 0 for none. It can repeat.",
     )
+
+
+def lateness(query: dict[str, Any]) -> saving.Late | None:
+    """An age, not a time, so that the caller's clock need not be right."""
+    return saving.Late(int(time.time() - query["age"]), query.get("was", ())) if "age" in query else None
 
 
 class SavedSerializer(serializers.Serializer):
@@ -88,6 +96,10 @@ class OwnFilmsQuery(serializers.Serializer):
     order = serializers.ChoiceField(
         [sign + name for name in browse.OWN_FILM_ORDERS for sign in ("", "-")], default="-date"
     )
+
+
+class UnratedFilmsQuery(OwnFilmsQuery):
+    order = serializers.ChoiceField(["date", "-date", "title", "-title", "year", "-year"], default="-date")
 
 
 @extend_schema(parameters=[OwnFilmsQuery], methods=["GET"])
@@ -130,6 +142,4 @@ class RatingDetail(Endpoint):
         return Response(status=204)
 
     def _late(self) -> saving.Late | None:
-        """An age, not a time, so that the caller's clock need not be right."""
-        given = self.query(LateQuery)
-        return saving.Late(int(time.time() - given["age"]), given["was"]) if "age" in given else None
+        return lateness(self.query(LateQuery))

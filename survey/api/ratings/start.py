@@ -14,7 +14,7 @@ class StartQuery(serializers.Serializer):
 
 
 class StartProgressSerializer(serializers.Serializer):
-    answered = serializers.IntegerField(help_text="Films rated or marked unseen.")
+    answered = serializers.IntegerField(help_text="Films rated, or marked seen or unseen.")
     rated = serializers.IntegerField()
     goal = serializers.IntegerField(help_text="Ratings to aim for.")
     done = serializers.BooleanField()

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from survey.api.base import Endpoint
 from survey.api.catalogue.items import ItemSerializer
 from survey.api.fields import IdField, RuntimeField
-from survey.api.ratings.stars import OwnFilmsQuery
+from survey.api.ratings.stars import UnratedFilmsQuery
 from survey.models import Item, Watchlist
 from survey.services.catalogue import browse
 from survey.services.ratings import watchlist
@@ -20,11 +20,10 @@ class WatchlistEntrySerializer(serializers.Serializer):
     added_at = serializers.DateTimeField(source="when", read_only=True, allow_null=True)
 
 
-class WatchlistQuery(OwnFilmsQuery):
+class WatchlistQuery(UnratedFilmsQuery):
     item = IdField(required=False, help_text="Only this film, if it is on the list.")
     runtime_from = RuntimeField()
     runtime_to = RuntimeField()
-    order = serializers.ChoiceField(["date", "-date", "title", "-title", "year", "-year"], default="-date")
 
 
 @extend_schema(parameters=[WatchlistQuery])
@@ -46,7 +45,7 @@ class EntryDetail(Endpoint):
 
     @extend_schema(request=None)
     def put(self, request: Request, item_id: int) -> Response:
-        """Put a film on your watchlist. Its first rating takes it off."""
+        """Put a film on your watchlist. Its first rating, or marking it as seen, takes it off."""
         entry = watchlist.add(self.rater, film_or_404(self.rater, item_id))
         return Response(WatchlistEntrySerializer(entry).data)
 

@@ -59,7 +59,9 @@ def find(
             matches = np.isin(ids, found.ids)
             ids, merit = found.best_first(ids[matches], ratings[matches])
             keys = [-merit, ids]
-    passes = ~np.isin(ids, film_ids(user.ratings.all())) if unrated else np.ones(len(ids), bool)
+    passes = np.ones(len(ids), bool)
+    for known in (user.ratings, user.seen) if unrated else ():
+        passes &= ~np.isin(ids, film_ids(known.all()))
     for some in wanted:
         passes &= np.isin(ids, some)
     return _those(passes, ids, keys)
@@ -93,7 +95,7 @@ def _minutes(shortest: int | None, longest: int | None) -> tuple[int, int] | Non
 
 
 def own_films(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
-    """Someone's ratings or watchlist, searched and sorted. A minus before the order reverses it."""
+    """Someone's ratings, seen films or watchlist, searched and sorted. A leading minus reverses the order."""
     if query:
         rows = rows.filter(item__in=search.matches(query).subquery)
     field = F(OWN_FILM_ORDERS[order.lstrip("-")])

@@ -10,7 +10,7 @@ from recommender.dataset import fold_tag
 from survey.models import Genre, Item, User
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.catalogue import browse, credited
-from survey.services.ratings import saving, watchlist
+from survey.services.ratings import saving, seen, watchlist
 from survey.templatetags.runtimes import up_to
 from survey.views.base import RaterRequest, choice, page_of
 from survey.views.catalogue.adding import FilmForm
@@ -60,6 +60,7 @@ def cards(user: User, items: Iterable[Item]) -> dict[str, Any]:
     stars = saving.stars_by_item(user, list(by_id))
     return {
         "films": [(item, stars.get(pk)) for pk, item in by_id.items()],
+        "seen": seen.marked_ids(user, by_id),
         "saved": watchlist.saved_ids(user, by_id),
     }
 
@@ -78,7 +79,7 @@ def _filters(request: RaterRequest, wanted: dict[str, Any]) -> list[tuple[str, s
         "decade": wanted["decade"] and _("%(decade)ds") % wanted,
         "runtime_to": wanted["runtime_to"] and up_to(wanted["runtime_to"]),
         "person": wanted["person"],
-        "unrated": wanted["unrated"] and _("Not rated yet"),
+        "unrated": wanted["unrated"] and _("Not rated or seen"),
     }
     tags = wanted["tags"]
     return [(label, without(name)) for name, label in names.items() if label] + [

@@ -12,7 +12,7 @@ from survey.models.ratings import AGREEING_PEOPLE
 from survey.services.catalogue import film_tags
 from survey.services.engine import predictions
 from survey.services.engine.reasons import REST
-from survey.services.ratings import own_tags, saving, watchlist
+from survey.services.ratings import own_tags, saving, seen, watchlist
 from survey.views.base import RaterRequest, film_or_404
 
 TAGS_IN_VIEW, CAST_IN_VIEW = 20, 8
@@ -40,6 +40,7 @@ def film(request: RaterRequest, item_id: int) -> HttpResponse:
     context = {
         **({} if blind or item.pk in stars else _forecast(request.user, item)),
         "similar": [(other, stars.get(other.pk)) for other in similar],
+        "seen": seen.marked_ids(request.user, [item.pk]),
         "saved": watchlist.saved_ids(request.user, [item.pk]),
         "item": item,
         "value": stars.get(item.pk),

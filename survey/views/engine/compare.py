@@ -22,6 +22,7 @@ def compare(request: RaterRequest) -> HttpResponse:
         "shared": len({row.pick.item.pk for column in columns for row in column.rows if row.elsewhere}),
         "length": comparison.LENGTH,
         "rated": request.user.ratings.exists() or request.user.taggings.exists(),
+        "has_seen": request.user.seen.exists(),
         "has_films": has_picks or browse.films().exists(),
     }
     return render(request, "engine/compare.html", context)

@@ -40,6 +40,8 @@ def recommendations(request: RaterRequest) -> HttpResponse:
         "label": ranked.model_type.label,
         "summary": ranked.model_type.summary,
         "rated": request.user.ratings.exists() or request.user.taggings.exists(),
+        "seen": (),  # no seen film is recommended
+        "has_seen": request.user.seen.exists(),
         "has_films": bool(page) or browse.films().exists(),
     }
     return render(request, "engine/recommendations.html", context)

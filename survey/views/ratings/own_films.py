@@ -1,4 +1,4 @@
-"""The reader's own films: those rated, and those to watch."""
+"""The reader's own films: those rated, those only seen, and those to watch."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from survey.services.catalogue import browse
-from survey.services.ratings import watchlist
+from survey.services.ratings import seen, watchlist
 from survey.views.base import RaterRequest, choice, film_or_404, page_of, refusal_as_message, way_back
 from survey.views.catalogue.browsing import cards, typed_query
 from survey.views.catalogue.runtimes import longest_runtime
@@ -22,17 +22,29 @@ FIRST_DESCENDING = ("date", "stars", "year")
 def my_ratings(request: RaterRequest) -> HttpResponse:
     context = _listed(request, request.user.ratings.all(), _("Date"), _("Stars"))
     context["has_ratings"] = bool(context["page"]) or request.user.ratings.exists()
+    context["seen"] = seen.marked_ids(request.user, (rating.item_id for rating in context["page"]))
+    context["has_seen"] = seen.entries(request.user).exists()
     return render(request, "ratings/my_ratings.html", context)
 
 
 @never_cache
 def my_watchlist(request: RaterRequest) -> HttpResponse:
     entries, longest = watchlist.entries(request.user), longest_runtime(request)
-    context = _listed(request, browse.of_runtime(entries, None, longest), _("Added"))
-    context["runtime_to"] = longest
+    context = _as_cards(request, browse.of_runtime(entries, None, longest), entries)
+    return render(request, "ratings/watchlist.html", context | {"runtime_to": longest})
+
+
+@never_cache
+def my_seen_films(request: RaterRequest) -> HttpResponse:
+    entries = seen.entries(request.user)
+    return render(request, "ratings/seen.html", _as_cards(request, entries, entries))
+
+
+def _as_cards(request: RaterRequest, wanted: QuerySet[Any], entries: QuerySet[Any]) -> dict[str, Any]:
+    context = _listed(request, wanted, _("Added"))
     context |= cards(request.user, (entry.item for entry in context["page"]))
     context["has_entries"] = bool(context["page"]) or entries.exists()
-    return render(request, "ratings/watchlist.html", context)
+    return context
 
 
 def _listed(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = "") -> dict[str, Any]:

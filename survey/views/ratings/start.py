@@ -13,7 +13,7 @@ from survey.models import Item, User
 from survey.services import start
 from survey.services.catalogue import browse
 from survey.services.engine.recommendations import Recommendations
-from survey.services.ratings import saving
+from survey.services.ratings import saving, seen
 from survey.templatetags.stars import WORDS
 from survey.views.base import RaterRequest, refusal_as_message
 from survey.views.studies.steps import outside_studies
@@ -21,7 +21,7 @@ from survey.views.studies.steps import outside_studies
 DECK = 12  # films in hand, so that quick answers never wait for the server
 PREVIEW = 5
 MOST_GENRES, MOST_TAGS = 3, 8
-UNSEEN = "unseen"
+SEEN, UNSEEN = "seen", "unseen"
 
 
 class FilmField(forms.IntegerField):
@@ -35,12 +35,12 @@ class FilmField(forms.IntegerField):
 
 class AnswerForm(forms.Form):
     item = FilmField()
-    answer = forms.ChoiceField(choices=[(answer, answer) for answer in (*WORDS, UNSEEN)])
+    answer = forms.ChoiceField(choices=[(answer, answer) for answer in (*WORDS, SEEN, UNSEEN)])
 
 
 class UndoForm(forms.Form):
     last = FilmField()
-    last_stars = forms.FloatField(required=False)  # 0 for "haven't seen it"
+    last_stars = forms.FloatField(required=False)  # 0 for an answer without stars
 
 
 @outside_studies
@@ -59,6 +59,7 @@ def questions(request: RaterRequest) -> HttpResponse:
     context = {
         "deck": [_card(item, ranked) for item in deck],
         "progress": progress,
+        "seen_count": seen.entries(user).count(),
         "steps": range(1, progress.goal + 1),
         "preview": ranked[:PREVIEW],
         "words": WORDS.items(),
@@ -86,6 +87,8 @@ def _answer(request: RaterRequest) -> HttpResponse:
             item, answer = form.cleaned_data["item"], form.cleaned_data["answer"]
             if answer == UNSEEN:
                 start.skip(request.user, item)
+            elif answer == SEEN:
+                seen.mark(request.user, item)
             else:
                 saving.rate(request.user, item, float(answer))
             return redirect(f"{reverse('start')}?last={item.pk}")
@@ -96,4 +99,6 @@ def _answer(request: RaterRequest) -> HttpResponse:
 
 def _last_answer(user: User, item: Item) -> dict[str, object]:
     stars = saving.stars_by_item(user, [item.pk]).get(item.pk)
-    return {"last": item, "last_stars": stars} if stars or user.unseen.filter(item=item).exists() else {}
+    is_seen = bool(seen.marked_ids(user, [item.pk]))
+    is_answered = stars or is_seen or user.unseen.filter(item=item).exists()
+    return {"last": item, "last_stars": stars, "last_seen": is_seen} if is_answered else {}

@@ -76,7 +76,7 @@ def _lists(request: RaterRequest, participant: Participant) -> HttpResponse:
     context = {
         "study": participant.study,
         "lists": [(side, [(item, stars[item]) for item in items]) for side, items in shown.items()],
-        "saved": known["saved"],
+        "saved": known["saved"],  # but no "Seen it": it would take the place of ratings, which are an outcome
         "dismissed": set(
             steering.dismissals(request.user).filter(item__in=listed).values_list("item", flat=True)
         ),

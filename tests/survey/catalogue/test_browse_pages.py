@@ -8,7 +8,7 @@ from survey.models import Item, Rating, Tag, User
 from survey.services import catalogue
 from survey.services.catalogue import browse
 from survey.services.engine import builds, changes
-from survey.services.ratings import own_tags, saving, watchlist
+from survey.services.ratings import own_tags, saving, seen, watchlist
 
 
 def titles(response):
@@ -145,9 +145,10 @@ def test_query_counts_do_not_grow(visitor, rater, starter):
         for each in rated:
             saving.rate(rater, each, 1 + each.pk % 5)
         for each in saved:
+            seen.mark(rater, each)
             watchlist.add(rater, each)
         counts = []
-        for path in [*paths, "/ratings/", "/watchlist/"]:
+        for path in [*paths, "/ratings/", "/watchlist/", "/seen/"]:
             assert visitor.get(path).status_code == 200
             with CaptureQueriesContext(connection) as queries:
                 visitor.get(path)

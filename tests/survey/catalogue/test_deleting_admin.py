@@ -17,6 +17,7 @@ def heat(db, rater):
     for user in (rater, User.objects.create_user("other")):
         Watchlist.objects.create(user=user, item=films[0])
     steering.dismiss(rater, films[0])
+    rater.seen.create(item=films[0])
     for name in ("crime", "heist"):
         Steering.objects.get().tags.create(tag=name, lean="more")
     return films[0]
@@ -33,7 +34,7 @@ def confirm(client, row, singly, **more):
 @pytest.mark.parametrize(
     ("model", "lost"),
     [
-        (Item, ["Watchlists that lose a film: 2", "“Not interested” marks: 1"]),
+        (Item, ["Watchlists that lose a film: 2", "“Not interested” marks: 1", "“Seen” marks: 1"]),
         (Genre, ["Films that lose a genre: 3", "People whose steering loses a genre: 1"]),
         (Tag, ["Films that lose a tag: 3", "People’s own tags: 2", "People whose steering loses a tag: 1"]),
     ],

@@ -14,7 +14,7 @@ from survey.services.engine import schedule
 from survey.services.engine.recommendations import Recommendations
 from survey.services.engine.site import Site
 from survey.services.people import privacy
-from survey.services.ratings import own_tags, saving
+from survey.services.ratings import own_tags, saving, seen
 from survey.services.taste import user_models
 
 MOODS = ["anime", "dark", "funny", "space", "war"]
@@ -44,6 +44,7 @@ def shown_to(user):
     client.force_login(user)
     ids = [film(number).pk for number in (1, 2, 7)]
     pages = ["/start/", "/steering/", "/ratings/", "/watchlist/", "/films/?q=1", "/films/?tag=anime"]
+    pages += ["/seen/", "/api/v1/seen/", "/films/?unrated=1"]
     pages += [f"/films/?order={order}" for order in ("popular", "newest")]
     pages += [f"/model/?tab={tab}" for tab in ("taste", "patterns", "raters", "enriched", "tags", "weights")]
     pages += ["/tag/?name=anime", "/tag/?name=my+secret", "/compare/", *(f"/films/{pk}/" for pk in ids)]
@@ -76,6 +77,8 @@ def test_on_a_site_of_three_nothing_private_changes_what_another_member_sees(clu
     for number, word in [(1, "anime"), (7, "anime"), (1, "my secret"), (2, "cosy"), (1, "cosy")]:
         own_tags.add(alba, film(number), word)
     rate(carys, {2: 5, 7: 1})
+    for member, number in [(alba, 9), (alba, 12), (carys, 12)]:
+        seen.mark(member, film(number))
     assert shown_to(bruno) == before
 
     privacy.set_sharing(alba, True)
@@ -83,6 +86,20 @@ def test_on_a_site_of_three_nothing_private_changes_what_another_member_sees(clu
     assert shared["probe user-knn"] != before["probe user-knn"] and "Alba" in shared["/model/?tab=raters"]
     assert "my secret" not in str([text for key, text in shared.items() if "secret" not in key])
     privacy.set_sharing(alba, False)
+    assert shown_to(bruno) == before
+
+
+@pytest.mark.parametrize("club", ["with imported raters"], indirect=True)
+def test_seen_films_reach_nobody_even_from_five_members_or_one_who_shares(club):
+    alba, bruno, _ = club
+    privacy.set_sharing(alba, True)
+    watchers = [alba, *(User.objects.create_user(f"m{number}") for number in range(5))]
+    for member in (bruno, *watchers):
+        rate(member, {1: 5, 3: 2})
+    before = shown_to(bruno)
+    for member in watchers:
+        for number in (2, 7):
+            seen.mark(member, film(number))
     assert shown_to(bruno) == before
 
 

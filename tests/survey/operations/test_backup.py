@@ -41,6 +41,7 @@ def backup(films, rater, tmp_path, settings):
     roles.create_editors_group()
     roles.set_role(rater, roles.Role.EDITOR)
     Poster.objects.create(item=films[1], webp=bytes(range(256)))
+    rater.seen.create(item=films[2], added_by_imports=[3])
     LogEntry.objects.log_actions(rater.pk, [films[1]], 1)
     job = Job(kind="export_data", status=Job.Status.DONE, result={"é\t\\": [1.5, None]})
     job.upload.save("upload", ContentFile(b"kept"))

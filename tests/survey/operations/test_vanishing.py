@@ -9,7 +9,7 @@ import pytest
 from django.db import connection, transaction
 from django.test import Client
 
-from survey.models import Dismissal, Item, Rating, Tag, Tagging, Unseen, User, Watchlist
+from survey.models import Dismissal, Item, Rating, Seen, Tag, Tagging, Unseen, User, Watchlist
 from survey.services import catalogue
 from survey.services.people import accounts
 from survey.services.ratings import own_tags, saving
@@ -20,6 +20,8 @@ WRITES = [
     (Rating, lambda client, pk: client.post(f"/films/{pk}/rate/", {"stars": "4"})),
     (Rating, lambda client, pk: client.put(f"/api/v1/ratings/{pk}/", {"stars": 4}, **JSON)),
     (Rating, lambda client, pk: client.post("/start/", {"item": pk, "answer": "4"})),
+    (Seen, lambda client, pk: client.post(f"/films/{pk}/rate/", {"seen": "1"})),
+    (Seen, lambda client, pk: client.put(f"/api/v1/seen/{pk}/")),
     (Unseen, lambda client, pk: client.post("/start/", {"item": pk, "answer": "unseen"})),
     (Unseen, lambda client, pk: client.put(f"/api/v1/unseen/{pk}/")),
     (Watchlist, lambda client, pk: client.post(f"/films/{pk}/watch/", {"saved": "1"})),

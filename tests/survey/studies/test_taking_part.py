@@ -22,6 +22,19 @@ def agree(client, study, **more):
     return client.post(design.join_path(study), form | more)
 
 
+def test_a_film_marked_as_seen_is_in_no_list_and_the_lists_ask_for_stars(
+    study, enrol, rater, logged_in, films
+):
+    participant = enrol(study, rater, listed=False)
+    assert "Seen it" in logged_in.get("/study/").text
+    for number in range(1, 10):
+        logged_in.post(f"/films/{films[number].pk}/rate/", {"stars": "4"} if number < 3 else {"seen": "1"})
+    assert taking_part.rated(participant) == 2
+    lists.draw(participant)
+    assert {place.item for place in Impression.objects.all()} == {films[10]}
+    assert "Seen it" not in logged_in.get("/study/").text
+
+
 def test_consent_is_shown_as_text_and_recorded_as_accepted(study, logged_in):
     assert "I &lt;b&gt;agree" in logged_in.get(design.join_path(study)).text
     assert "Tick the box" in agree(logged_in, study, agree="").text
