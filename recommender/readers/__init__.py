@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from os import PathLike, fsencode
 from pathlib import Path
+from typing import Any
 
 from recommender.dataset import Dataset
 from recommender.errors import InputError
@@ -13,6 +14,7 @@ from recommender.progress import Progress, silent
 from recommender.readers.datasets import colons, imdb, imdb_lists, movielens, movielens_100k, terms
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.hetrec import HetRec
+from recommender.readers.datasets.sample import Needed, is_large, sample
 from recommender.readers.tables.location import File, Location, open_location
 
 DEFAULT_FILMS = 10_000
@@ -33,6 +35,8 @@ class Reading:
     data: Dataset
     skipped: list[str]  # a sentence for each column in which cells were left out
     terms: list[terms.Terms]
+    sampled: str = ""  # a sentence, if only a part was kept
+    little_known: Sequence[Any] = ()  # the ids of the films that the sample has only because they are needed
 
 
 def read_dataset(
@@ -40,8 +44,8 @@ def read_dataset(
 ) -> Dataset:
     """The data set in a folder or zip. An InputError names the file, line and cause of any fault.
 
-    `films` is how many to take from IMDb's files. Other layouts are always read whole. Skipped cells are
-    logged as warnings.
+    `films` is how many of the best-known to take. Without it, only IMDb's files are not read whole. Skipped
+    cells are logged as warnings.
     """
     reading = read_with_notes(Path(path), progress, films=films)
     for sentence in reading.skipped:
@@ -49,14 +53,20 @@ def read_dataset(
     return reading.data
 
 
-def read_with_notes(path: Path, progress: Progress = silent, *, films: int | None = None) -> Reading:
-    """Like `read_dataset`, with what was skipped and the data's terms."""
-    if films is not None and films < 1:
-        raise InputError(f"--films must be 1 or more, not {films}.")
+def read_with_notes(
+    path: Path,
+    progress: Progress = silent,
+    *,
+    films: int | None = None,
+    raters: int | None = None,
+    needed: Needed | None = None,
+) -> Reading:
+    """Like `read_dataset`, with what was skipped and the data's terms. The options are those of `sample`."""
+    for option, number in (("films", films), ("raters", raters)):
+        if number is not None and number < 1:
+            raise InputError(f"--{option} must be 1 or more, not {number}.")
     with open_location(path) as location:
         layout, marker = _recognise(location, _layouts(films or DEFAULT_FILMS))
-        if films and layout.files not in (imdb.FILES, imdb_lists.FILES):
-            raise InputError(f"--films chooses among IMDb's files, and {path} is another kind of data set.")
         folder = Folder(location, marker, layout.files, progress)
         dataset = layout.read(folder)
         folder.finish()
@@ -64,7 +74,16 @@ def read_with_notes(path: Path, progress: Progress = silent, *, films: int | Non
     # Of our exports, only those that hold imported data have terms.
     if not found and not dataset.catalogue.retired:
         found = [terms.Terms("", terms.UNKNOWN)]
-    return Reading(dataset, folder.skipped.sentences(), found)
+    if films or raters or (needed and is_large(dataset)):
+        progress("Choosing a sample", 0, 1)
+    part, little_known = sample(dataset, films, raters, needed)
+    return Reading(part, folder.skipped.sentences(), found, _sampled(part, dataset), little_known.tolist())
+
+
+def _sampled(part: Dataset, whole: Dataset) -> str:
+    sizes = [(len(data.catalogue), len(data.user_ids), data.profiles.ratings.nnz) for data in (part, whole)]
+    films, raters, ratings = (f"{some:,} of its {total:,}" for some, total in zip(*sizes, strict=True))
+    return "" if part is whole else f"The sample has {films} films, {raters} raters and {ratings} ratings."
 
 
 def data_set_name(path: Path) -> str:

@@ -15,8 +15,8 @@ from recommender.writers.output import replacing
 
 GROUPLENS = "https://files.grouplens.org/datasets/movielens"
 TIMEOUT_SECONDS = 30  # of silence
-MAX_SECONDS = 600
-MAX_BYTES = 50_000_000
+MAX_SECONDS = 3600
+MAX_BYTES = 500_000_000
 _CHUNK_BYTES = 1 << 16
 
 
@@ -26,17 +26,20 @@ class PublicDataSet:
     terms: str  # to show before downloading
 
 
-DATA_SETS = {
-    "ml-latest-small": PublicDataSet(
-        url=f"{GROUPLENS}/ml-latest-small.zip",
+def _movielens(name: str) -> PublicDataSet:
+    return PublicDataSet(
+        url=f"{GROUPLENS}/{name}.zip",
         terms=(
-            "ml-latest-small comes from GroupLens at the University of Minnesota, for research and with no "
+            f"{name} comes from GroupLens at the University of Minnesota, for research and with no "
             "warranty. Earning money with it needs permission from GroupLens first. Credit it in what you "
             "publish (Harper and Konstan 2015), pass it on only under the same terms, and do not suggest "
-            f"that its makers endorse you. Full terms: {GROUPLENS}/ml-latest-small-README.html"
+            f"that its makers endorse you. Full terms: {GROUPLENS}/{name}-README.html"
         ),
-    ),
-}
+    )
+
+
+CROWD = "ml-32m"
+DATA_SETS = {name: _movielens(name) for name in ("ml-latest-small", CROWD)}
 
 
 def download(name: str, folder: Path, progress: Progress = silent, base_url: str = GROUPLENS) -> Path:
@@ -82,4 +85,7 @@ def _copy(response: HTTPResponse, output: BinaryIO, progress: Progress) -> None:
 
 
 def _failure(url: str, cause: object) -> InputError:
-    return InputError(f"Cannot download {url}: {cause}. Try again, or fetch it yourself and give its path.")
+    return InputError(
+        f"Cannot download {url}: {cause}. Try again, or fetch that address by hand, in a browser. Then run "
+        f"`tagrec import_data {url.rpartition('/')[2]}`, or upload the zip in the admin under Films."
+    )

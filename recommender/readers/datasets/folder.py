@@ -36,6 +36,9 @@ class Folder:
             raise InputError(f"{self._location_name} has {self._main.name} but no {name} beside it.")
         return self._files[name].name
 
+    def size(self, name: str) -> int:
+        return self._files[name].size
+
     def read(self, name: str) -> bytes:
         self._progress(STEP, self._done, self._total)
         file, whole = self._files[name], io.BytesIO()

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from recommender.dataset import PEOPLE_AS_TAGS, Dataset
-from recommender.readers.datasets.assemble import Item, KeywordRows, assemble
+from recommender.readers.datasets.assemble import Item, KeywordRows, RatingRows, assemble
 from recommender.readers.datasets.folder import Folder
 from recommender.readers.datasets.rows import ItemFile
 from recommender.readers.datasets.skipped import Skipped
 from recommender.readers.tables import cells
-from recommender.readers.tables.delimited import read_table
+from recommender.readers.tables.delimited import read_table, stream_table
 from recommender.readers.tables.table import BadCell, Categorical, Table
 from recommender.titles.normalising import split_year
 from recommender.writers.spreadsheet import split_cell, unescape_formula
+
+STREAM_ABOVE_BYTES = 100_000_000
 
 # A movies.csv with both is our export: its text is escaped for spreadsheets and otherwise exact.
 OWN_COLUMNS = ("other_titles", "retired")
@@ -39,7 +41,7 @@ def read_movielens(folder: Folder) -> Dataset:
         films.keywords(_table(folder, "keywords.csv"), folder.skipped) if "keywords.csv" in folder else None
     )
     taggings = films.taggings(_table(folder, "tags.csv"), folder.skipped) if "tags.csv" in folder else None
-    ratings = films.ratings(_table(folder, "ratings.csv")) if "ratings.csv" in folder else None
+    ratings = _ratings(folder, films) if "ratings.csv" in folder else None
     facts = _facts(movies, films, folder.skipped)
     if not _is_own(movies):  # whose keywords are exactly the site's
         keywords = _with_people(keywords, facts)
@@ -53,6 +55,22 @@ def read_movielens(folder: Folder) -> Dataset:
     details = films.by_item(movies["movieId"], list(rows))
     other_titles, retired = zip(*(details[film] for film in range(len(details))), strict=True)
     return replace(data, catalogue=replace(data.catalogue, other_titles=other_titles, retired=retired))
+
+
+def _ratings(folder: Folder, films: ItemFile) -> RatingRows:
+    """A large file goes block by block, and only its numbers are kept."""
+    name = "ratings.csv"
+    if folder.size(name) <= STREAM_ABOVE_BYTES:
+        return films.ratings(_table(folder, name))
+    users: dict[str, int] = {}
+    columns: list[list[np.ndarray]] = [[], [], [], []]
+    for table in stream_table(folder.name(name), folder.blocks(name, "Reading the ratings"), *COLUMNS[name]):
+        rows = films.ratings(table)
+        codes = rows.users.map(lambda user: users.setdefault(user, len(users))).array(np.int32)
+        for column, block in zip(columns, (codes, *rows[1:]), strict=True):
+            column.append(block)
+    codes, items, stars, times = (np.concatenate(columns.pop(0)) for _ in range(len(columns)))
+    return RatingRows(Categorical(list(users), codes), items, stars, times)
 
 
 def _facts(movies: Table, films: ItemFile, skipped: Skipped) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
 from recommender.errors import InputError
-from recommender.readers import DEFAULT_FILMS
+from recommender.readers.datasets.download import CROWD, DATA_SETS
 from survey.admin.base import SiteDataAdmin
 from survey.models import Job, User
 from survey.services.catalogue.data_sets import uploads
@@ -20,11 +20,13 @@ COUNTS = {
     "raters": _("New raters"),
     "ratings": _("New or changed ratings"),
     "taggings": _("Tags by raters"),
+    "shelf_notes": _("Tags hidden as shelf notes"),
 }
 
 
 class UploadForm(forms.Form):
     films = forms.IntegerField(min_value=1, required=False)
+    raters = forms.IntegerField(min_value=1, required=False)
 
 
 class ImportsDataSets(SiteDataAdmin):
@@ -41,10 +43,12 @@ class ImportsDataSets(SiteDataAdmin):
             try:
                 if "starter" in request.POST:
                     job = uploads.start_starter(user)
+                elif "download" in request.POST:
+                    job = uploads.start_download(user, preview_first=True)
                 elif form.is_valid():
-                    job = uploads.start(user, request.FILES.getlist("files"), form.cleaned_data["films"])
+                    job = uploads.start(user, request.FILES.getlist("files"), **form.cleaned_data)
                 else:
-                    raise InputError(_("The number of films must be a whole number, 1 or more."))
+                    raise InputError(_("The number of films or raters must be a whole number, 1 or more."))
                 return redirect(self.address("import", job.pk))
             except InputError as refusal:
                 error = str(refusal)
@@ -55,7 +59,7 @@ class ImportsDataSets(SiteDataAdmin):
             error=error,
             megabytes=uploads.MOST_MEGABYTES,
             most_files=uploads.MOST_FILES,
-            default_films=DEFAULT_FILMS,
+            crowd=DATA_SETS[CROWD],
             recent=[(job, _status_words(job)) for job in uploads.visible_to(user)[:10]],
         )
 
@@ -67,15 +71,18 @@ class ImportsDataSets(SiteDataAdmin):
         if "confirm" in request.POST:
             uploads.confirm(job, update=request.POST["confirm"] == "update")
             return redirect(request.path)
-        planned, done = job.result.get("counts"), job.result.get("report", {})
+        planned, done = job.result.get("counts") or {}, job.result.get("report", {})
         updated = (job.kind == uploads.PREVIEW and job.result.get("if_updated")) or {}
         return self.own_page(
             request,
             "import",
             _status_words(job),
             job=job,
-            counts=planned
-            and [(label, planned[name], updated.get(name), done.get(name)) for name, label in COUNTS.items()],
+            counts=[
+                (label, planned.get(name), updated.get(name), done.get(name))
+                for name, label in COUNTS.items()
+                if name in planned or name in done
+            ],
             in_doubt=bool(updated),
             can_confirm=not job.is_pending and not done and uploads.has_files(job),
         )

@@ -6,10 +6,12 @@ from typing import Any
 from django.conf import settings
 
 from recommender.progress import terminal_progress
-from recommender.readers import DEFAULT_FILMS, data_set_name, read_with_notes
+from recommender.readers import DEFAULT_FILMS, data_set_name
+from recommender.readers.datasets import sample
 from recommender.readers.datasets.download import DATA_SETS, download
 from survey.management.base import SiteCommand
 from survey.services.catalogue.data_sets import import_dataset
+from survey.services.catalogue.data_sets.reading import read_for_site
 
 STARTER = "starter"
 
@@ -28,7 +30,15 @@ class Command(SiteCommand):
             "--films",
             type=int,
             metavar="N",
-            help=f"how many of the best-known films to take from IMDb's files (default: {DEFAULT_FILMS})",
+            help=f"how many of the best-known films to take (default: {sample.FILMS} of a large data set, "
+            f"{DEFAULT_FILMS} of IMDb's files, otherwise all)",
+        )
+        parser.add_argument(
+            "--raters",
+            type=int,
+            metavar="N",
+            help=f"how many raters to take, favouring recent ones (default: enough for {sample.RATINGS} "
+            "ratings of a large data set, otherwise all)",
         )
         raters = parser.add_mutually_exclusive_group()
         raters.add_argument(
@@ -42,7 +52,14 @@ class Command(SiteCommand):
         )
 
     def handle(
-        self, *args: Any, path: str, films: int | None, update: str, new_raters: bool, **options: Any
+        self,
+        *args: Any,
+        path: str,
+        films: int | None,
+        raters: int | None,
+        update: str,
+        new_raters: bool,
+        **options: Any,
     ) -> None:
         location = Path(path)
         by_name = not location.exists()
@@ -53,13 +70,26 @@ class Command(SiteCommand):
                 location = settings.STARTER_CATALOGUE
             elif by_name and path in DATA_SETS:
                 location = download(path, Path(downloads), progress, settings.GROUPLENS_URL)
-            reading = read_with_notes(location, progress, films=films)
+            reading = read_for_site(location, progress, films, raters)
             name = data_set_name(location).removesuffix(".zip")
             report = import_dataset(
-                reading.data, name, progress, terms=reading.terms, update=update, new_raters=new_raters
+                reading.data,
+                name,
+                progress,
+                terms=reading.terms,
+                update=update,
+                new_raters=new_raters,
+                little_known=reading.little_known,
             )
         for sentence in reading.skipped:
             self.stdout.write(sentence)
+        if reading.sampled:
+            self.stdout.write(f"{reading.sampled} --films and --raters choose otherwise.")
+        if report.shelf_notes:
+            self.stdout.write(
+                f"Left out {report.shelf_notes:,} tags that are shelf notes, such as 'own' or 'seen 2006'. "
+                "They are among the hidden tags in the admin, where an editor can show any of them again."
+            )
         if report.source:
             self.stdout.write(f"Its raters are kept as {report.source!r}.")
         self.stdout.write(

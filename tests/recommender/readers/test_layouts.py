@@ -234,7 +234,6 @@ def test_a_zip_reads_like_its_folder(load, files, tmp_path, tmp_path_factory):
         ({"title.basics.tsv": BASICS.replace("Tied", "Ti\ned")}, {}, "line 6: a row needs 9 cells"),
         ({"movies.list": "Heat,1995\n"}, {}, "lists no films"),
         (IMDB, {"films": 0}, "1 or more"),
-        (MILLION, {"films": 1}, "another kind of data set"),
     ],
 )
 def test_a_fault_is_named(load, files, options, message):

@@ -7,6 +7,7 @@ import and otherwise changes nothing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from recommender.dataset import Dataset
 from recommender.progress import Progress, silent
@@ -29,6 +30,7 @@ class Report:
     raters: int
     ratings: int
     taggings: int
+    shelf_notes: int  # tags that were hidden
     source: str  # the label of its raters, by which a later import can update them
 
 
@@ -41,11 +43,13 @@ def import_dataset(
     update: str = "",
     new_raters: bool = False,
     simulated: bool = False,
+    little_known: Sequence[Any] = (),
 ) -> Report:
     """`name` is the data set's, and labels its raters.
 
     `update` is the label of earlier raters whose ratings it may replace. `new_raters` says that its raters
-    are not those whom they merely resemble.
+    are not those whom they merely resemble. A private film that is among the ids in `little_known` is not
+    approved: that the sample has it would tell everyone that a member does.
     """
     name, people = tidy(name)[:200], raters.ImportedRaters()
     with exclusive("import"):
@@ -54,7 +58,7 @@ def import_dataset(
         source = choose_source(data, film_ids(matches), name, update, new_raters)
         needs_source = source is None and len(data.user_ids) > 0
         _keep_terms(name, terms, is_new=needs_source or not all(match.existing for match in matches))
-        catalogue = films.import_catalogue(data, matches, progress)
+        catalogue = films.import_catalogue(data, matches, progress, little_known)
         if needs_source:
             source = RaterSource.objects.create(name=name, simulated=simulated, implicit=data.implicit)
         if source:
@@ -66,6 +70,7 @@ def import_dataset(
         raters=people.raters,
         ratings=people.ratings,
         taggings=people.taggings,
+        shelf_notes=catalogue.shelf_notes,
         source=next((label for label, known in labelled().items() if known == source), ""),
     )
 

@@ -1,15 +1,20 @@
 """A data set's films, genres and keywords."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from django.db import models, transaction
+from django.db.models import Exists, OuterRef, Q
 
 from recommender.dataset import Catalogue, Dataset
 from recommender.maths.sparse import cell_rows
 from recommender.progress import Progress
+from recommender.shelf_notes import is_shelf_note
 from recommender.titles import normalising
-from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
+from survey.models import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem, Tagging
+from survey.models.catalogue.spellings import tag_respellings
 from survey.services.catalogue import facts, member_films
 from survey.services.catalogue.data_sets.matching import Match
 from survey.services.catalogue.facts import Facts, known_genres, known_tags
@@ -28,16 +33,22 @@ class ImportedCatalogue:
     tag_ids: np.ndarray
     added: int
     links_added: int
+    shelf_notes: int
 
 
-def import_catalogue(data: Dataset, matches: list[Match], progress: Progress) -> ImportedCatalogue:
+def import_catalogue(
+    data: Dataset, matches: list[Match], progress: Progress, little_known: Sequence[Any]
+) -> ImportedCatalogue:
     catalogue = data.catalogue
+    is_known = ~np.isin(catalogue.ids, little_known)
     for batch in bulk.batches(len(matches), FILMS_PER_BATCH):
-        _save_films(matches[batch])
+        _save_films(matches[batch], is_known[batch])
         progress("Importing films", batch.stop, len(matches))
     item_ids = np.array([(match.existing or match.incoming).pk for match in matches], np.int64)
 
     Genre.objects.bulk_create(new_genres(data), ignore_conflicts=True)
+    notes = new_shelf_notes(data)
+    _hide(notes)
     wanted = new_tags(data)
     for batch in bulk.batches(len(wanted)):
         Tag.objects.bulk_create([Tag(name=name) for name in wanted[batch]], ignore_conflicts=True)
@@ -58,7 +69,9 @@ def import_catalogue(data: Dataset, matches: list[Match], progress: Progress) ->
             if facts.link(credited[batch]):
                 changes.catalogue_changed(at_once=False)
         progress("Importing credits", batch.stop, len(credited))
-    return ImportedCatalogue(item_ids, tag_ids, sum(match.existing is None for match in matches), links)
+    return ImportedCatalogue(
+        item_ids, tag_ids, sum(match.existing is None for match in matches), links, len(notes)
+    )
 
 
 def label_ids(data: Dataset) -> list[np.ndarray]:
@@ -68,8 +81,33 @@ def label_ids(data: Dataset) -> list[np.ndarray]:
 
 
 def new_tags(data: Dataset) -> list[str]:
+    return sorted(_used_tags(data) - known_tags().keys())
+
+
+def new_shelf_notes(data: Dataset) -> list[str]:
+    """Those to hide. One that an editor has reviewed, or has shown again since an import, is left alone."""
+    is_settled = (
+        ~Q(status=Tag.Status.UNREVIEWED)
+        | Exists(TaggedItem.objects.filter(tag=OuterRef("pk")))
+        | Exists(Tagging.objects.filter(tag=OuterRef("pk"), user__source__isnull=False))
+    )
+    notes = set(filter(is_shelf_note, _used_tags(data))) - tag_respellings().keys()
+    for some in bulk.chunks(notes):
+        notes -= set(Tag.objects.filter(is_settled, name__in=some).values_list("name", flat=True))
+    return sorted(notes)
+
+
+def _used_tags(data: Dataset) -> set[str]:
     used = np.union1d(data.catalogue.keywords.indices, data.profiles.taggings.tags).tolist()
-    return sorted({data.catalogue.tags[tag] for tag in used} - known_tags().keys())
+    return {data.catalogue.tags[tag] for tag in used}
+
+
+def _hide(names: list[str]) -> None:
+    for some in bulk.chunks(names):
+        with transaction.atomic():
+            Tag.objects.bulk_create([Tag(name=name) for name in some], ignore_conflicts=True)
+            Tag.objects.filter(name__in=some).update(status=Tag.Status.HIDDEN)
+            changes.catalogue_changed(at_once=False)
 
 
 def new_genres(data: Dataset) -> list[Genre]:
@@ -98,11 +136,16 @@ def _missing(model: type[models.Model], column: str, items: np.ndarray, targets:
 
 
 @transaction.atomic
-def _save_films(matches: list[Match]) -> None:
+def _save_films(matches: list[Match], is_known: np.ndarray) -> None:
     added = Item.objects.bulk_create([match.incoming for match in matches if match.existing is None])
-    known = [(match.existing, match.facts) for match in matches if match.existing]
-    if waiting := [(item, given) for item, given in known if item.awaits_review]:
+    waiting = [
+        (item, match.facts)
+        for match, may_show in zip(matches, is_known, strict=True)
+        if (item := match.existing) and item.awaits_review and (may_show or not item.private)
+    ]
+    if waiting:
         _adopt(waiting)
+    known = [(match.existing, match.facts) for match in matches if match.existing]
     completed = facts.fill([(item, replace(given, directors=(), cast=())) for item, given in known])
     ItemAlias.objects.bulk_create(
         [

@@ -38,6 +38,7 @@ def preview(data: Dataset, name: str) -> dict[str, Any]:
             "raters": int((known < 0).sum()),
             "ratings": len(raters.new_ratings(*people)["user_id"]),
             "taggings": len(raters.new_taggings(*people, tag_ids)["user_id"]),
+            "shelf_notes": len(films.new_shelf_notes(data)),
         }
 
     earlier = find_earlier(data, item_ids, name)

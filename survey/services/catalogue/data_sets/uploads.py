@@ -1,4 +1,4 @@
-"""An uploaded data set, as one job that runs twice: for a preview and, once confirmed, for the import."""
+"""An uploaded or downloaded data set, as one job that runs for a preview and, once confirmed, to import."""
 
 import shutil
 import tempfile
@@ -19,10 +19,12 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from recommender.progress import Progress
-from recommender.readers import Reading, read_with_notes
+from recommender.readers import Reading
+from recommender.readers.datasets.download import CROWD, download
 from survey.models import Job, User
 from survey.services.catalogue.data_sets import import_dataset
 from survey.services.catalogue.data_sets.preview import preview
+from survey.services.catalogue.data_sets.reading import read_for_site
 from survey.services.engine import changes
 from survey.services.operations import jobs
 
@@ -32,7 +34,7 @@ MOST_MEGABYTES, MOST_FILES = 500, 20
 KEEP_FOR = timedelta(days=1)  # an upload that nobody confirms, or whose import failed
 
 
-def start(owner: User, files: Sequence[File], films: int | None = None) -> Job:
+def start(owner: User, files: Sequence[File], films: int | None = None, raters: int | None = None) -> Job:
     """Queue the preview of one zip, or of a data set's own files."""
     names = [file.name or "" for file in files]
     if not 0 < len(files) <= MOST_FILES:
@@ -49,23 +51,32 @@ def start(owner: User, files: Sequence[File], films: int | None = None) -> Job:
             raise InputError(_("Upload a zip by itself, with all of the data set's files in it."))
         if not zipfile.is_zipfile(files[0]):
             raise InputError(_("%(name)s is not a complete zip.") % {"name": names[0]})
-        return _start(owner, names[0][:-4], files[0], films=films)
+        return _start(owner, names[0][:-4], files[0], films=films, raters=raters)
     with tempfile.TemporaryFile() as packed:
         with zipfile.ZipFile(packed, "w") as archive:
             for name, file in zip(names, files, strict=True):
                 with archive.open(name, "w") as member:
                     shutil.copyfileobj(file, member)
         label = f"Upload of {timezone.localtime():%Y-%m-%d %H:%M %Z}"
-        return _start(owner, label, File(packed, ", ".join(names)), films=films)
+        return _start(owner, label, File(packed, ", ".join(names)), films=films, raters=raters)
 
 
 def start_starter(owner: User) -> Job:
     return _start(owner, STARTER, None, starter=True)
 
 
-def _start(owner: User, name: str, upload: File | None, **arguments: Any) -> Job:
+def start_download(owner: User, name: str = CROWD, *, preview_first: bool = False) -> Job:
+    """Queue the download and import of one of DATA_SETS, whose terms the owner has been shown.
+
+    Asking again while that is under way gives the same job.
+    """
+    pending = owner.jobs.filter(kind__in=[PREVIEW, IMPORT], finished=None, arguments__download=name)
+    return pending.first() or _start(owner, name, None, PREVIEW if preview_first else IMPORT, download=name)
+
+
+def _start(owner: User, name: str, upload: File | None, kind: str = PREVIEW, **arguments: Any) -> Job:
     with_raters = owner.has_perms(["survey.add_user", "survey.add_rating", "survey.change_rating"])
-    return jobs.start(PREVIEW, owner, {"name": name, "with_raters": with_raters, **arguments}, upload)
+    return jobs.start(kind, owner, {"name": name, "with_raters": with_raters, **arguments}, upload)
 
 
 def visible_to(user: User) -> QuerySet[Job]:
@@ -73,7 +84,7 @@ def visible_to(user: User) -> QuerySet[Job]:
 
 
 def has_files(job: Job) -> bool:
-    return bool(job.upload or job.arguments.get("starter"))
+    return bool(job.upload or job.arguments.get("starter") or job.arguments.get("download"))
 
 
 @transaction.atomic
@@ -82,7 +93,7 @@ def confirm(job: Job, update: bool = False) -> None:
 
     `update` says that its raters are those whom the preview found them to resemble.
     """
-    if job.kind == PREVIEW:
+    if job.kind == PREVIEW and job.status != Job.Status.FAILED:
         if update and job.result.get("if_updated"):
             result = job.result | {"counts": job.result["if_updated"], "update": job.result["source"]}
             Job.objects.filter(pk=job.pk, kind=PREVIEW).update(result=result)
@@ -108,15 +119,16 @@ def run_preview(job: Job, progress: Progress) -> dict[str, Any]:
     return preview(reading.data, job.arguments["name"]) | {
         "raters_left_out": left_out,
         "skipped": reading.skipped,
+        "sampled": reading.sampled,
     }
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     row = Job.objects.filter(pk=job.pk)
     if "report" not in job.result:
+        reading, _left_out = _read(job, progress)
         job.result["resumed"] = "resumed" in job.result
         row.update(result=job.result)
-        reading, _left_out = _read(job, progress)
         report = import_dataset(
             reading.data,
             job.arguments["name"],
@@ -124,10 +136,11 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
             terms=reading.terms,
             update=job.result.get("update", ""),
             new_raters=True,
+            little_known=reading.little_known,
         )
         changes.catalogue_changed()
         # Saved before the upload goes, so that an interruption here needs no file.
-        job.result["report"] = asdict(report)
+        job.result |= {"report": asdict(report), "skipped": reading.skipped, "sampled": reading.sampled}
         job.result["imported_as"] = job.result["report"].pop("source")
         row.update(result=job.result)
     jobs.drop_upload(job)
@@ -138,9 +151,14 @@ def _read(job: Job, progress: Progress) -> tuple[Reading, int]:
     """The data set, and how many raters were left out because its owner may not add them."""
     if not has_files(job):
         raise InputError(_("The upload has been deleted. Upload it again."))
+    if not job.upload and (name := job.arguments.get("download")):
+        with tempfile.TemporaryDirectory() as scratch:
+            fetched = download(name, Path(scratch), progress, settings.GROUPLENS_URL)
+            with fetched.open("rb") as stream:
+                jobs.attach(job, fetched.name, stream)
     path = Path(job.upload.path) if job.upload else settings.STARTER_CATALOGUE
     try:
-        reading = read_with_notes(path, progress, films=job.arguments.get("films"))
+        reading = read_for_site(path, progress, job.arguments.get("films"), job.arguments.get("raters"))
     except InputError as error:
         jobs.drop_upload(job)
         raise InputError(str(error).replace(str(path), _("The upload"))) from error
