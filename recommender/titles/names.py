@@ -1,10 +1,13 @@
 """Matching what someone types with a person's name. Both are folded."""
 
+import re
+from collections.abc import Sequence
 from enum import IntEnum
 
-from recommender.titles.search import MOST_WORDS, RUN_TOGETHER
+import numpy as np
 
-STEM = 4
+from recommender.titles.search import RUN_TOGETHER
+
 FEWEST_LETTERS = 3  # fewer begin a large share of all names, except in Chinese, Japanese and Korean
 
 
@@ -15,14 +18,24 @@ class Fit(IntEnum):
     LAST_NAME = 3  # whole words, the last among them
 
 
-def stem_of(typed: str) -> str:
-    """Letters that every fitting name holds once its spaces are gone. Empty if it can name nobody."""
-    words = typed.split()
-    letters = "".join(words)
-    is_title = len(words) > MOST_WORDS or "the" in words
-    if is_title or len(letters) < (2 if letters >= "\u3040" else FEWEST_LETTERS):
-        return ""
-    return max(words, key=len)[:STEM]
+class NameIndex:
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.joined = "\n".join(names).replace(" ", "")
+        self.starts = np.cumsum([0, *(len(name) - name.count(" ") + 1 for name in names)])
+
+    def search(self, typed: str) -> dict[str, Fit]:
+        """None fits too few letters, or what must be a title. Words that are all short must be in order."""
+        words = typed.split()
+        stem = max(words, key=len, default="")
+        if len(stem) < FEWEST_LETTERS:
+            stem = "".join(words)
+        if len(stem) < (2 if stem >= "\u3040" else FEWEST_LETTERS) or "the" in words:
+            return {}
+        places = [hit.start() for hit in re.finditer(re.escape(stem), self.joined)]
+        numbers = np.unique(np.searchsorted(self.starts, places, side="right") - 1)
+        names = (self.names[number] for number in numbers.tolist())
+        return {name: how for name in names if (how := fit(typed, name))}
 
 
 def fit(typed: str, name: str) -> Fit:

@@ -1,10 +1,13 @@
 """Every control can be reached: by the clicks aimed at it, and in sight by keyboard."""
 
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 from survey.models import Item, Study
-from survey.services.catalogue import browse
+from survey.services.catalogue import browse, facts
+from survey.services.catalogue.facts import Facts
 from survey.services.ratings import own_tags, saving, seen, steering, watchlist
 from survey.services.studies import design, lists, taking_part
 from tests.browser.conftest import GEOMETRY, star
@@ -21,6 +24,8 @@ def pages(films, rater):
     for number, film in films.items():
         film.title, film.year, film.imdb_number = TITLES[number % len(TITLES)], 1990 + number, number
         film.save()
+    people = Facts(directors=["Agnès Varda"], cast=["Agnès Varda", "Sandrine Bonnaire"], runtime=105)
+    facts.fill([(films[5], replace(people, synopsis="A drifter.", synopsis_url="https://en.wikipedia.org/"))])
     for number, stars in {1: 5, 2: 4.5, 3: 1, 4: 2}.items():
         saving.rate(rater, films[number], stars)
     for number in (5, 6, 7):
@@ -35,6 +40,8 @@ def pages(films, rater):
             "/films/",
             "/films/?tag=action&unrated=1",
             "/tag/?name=action",
+            "/films/?q=varda&runtime_to=120",
+            "/person/?name=agnes+varda",
             "/ratings/",
             "/watchlist/",
             "/seen/",

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Value
-from django.db.models.functions import Replace
 
-from recommender.titles.names import Fit, fit, stem_of
+from recommender.titles.names import Fit, NameIndex
 from recommender.titles.normalising import fold
-from survey.models import Credit, Item, User
+from survey.models import Credit, User
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services.engine.cache import Stamp, cached
-from survey.services.operations.bulk import film_ids
+from survey.services.operations.bulk import chunks, film_ids
 
 
 @dataclass(frozen=True)
@@ -37,9 +35,8 @@ class Row(NamedTuple):
 
 def named(user: User, name: str) -> Person | None:
     """Nobody, unless they are in a listed film that `user` may see."""
-    credits = Credit.objects.filter(folded_name=fold(name)[:TAG_LENGTH])
-    rows = credits.values_list("name", "role", "item", "item__private", "item__retired")
-    return _person(map(Row._make, rows), _own_films(user))
+    key = fold(name)[:TAG_LENGTH]
+    return _person(_credits([key]).get(key, []), _own_films(user))
 
 
 def search(user: User, query: str) -> list[Person]:
@@ -64,7 +61,7 @@ def films_matching(stamp: Stamp, query: str) -> dict[int, Fit]:
 
 
 def _own_films(user: User) -> set[int]:
-    return set(Item.objects.filter(private=True).visible_to(user).values_list("pk", flat=True))
+    return set(film_ids(user.added_films.all()).tolist())
 
 
 def _person(credits: Iterable[Row], own: set[int]) -> Person | None:
@@ -78,20 +75,25 @@ def _person(credits: Iterable[Row], own: set[int]) -> Person | None:
     return Person(name, len({row.item for row in rows}), directed, len(rows) - directed)
 
 
+def _credits(names: list[str]) -> dict[str, list[Row]]:
+    """By folded name."""
+    found = defaultdict(list)
+    for some in chunks(names):
+        credits = Credit.objects.filter(folded_name__in=some).order_by()
+        for key, *row in credits.values_list(
+            "folded_name", "name", "role", "item", "item__private", "item__retired"
+        ):
+            found[key].append(Row._make(row))
+    return found
+
+
 @cached(20, "catalogue")
 def _matching(stamp: Stamp, typed: str) -> list[tuple[Fit, list[Row]]]:
-    if not (stem := stem_of(typed)):
-        return []
-    return [(how, rows) for name, rows in _holding(stamp, stem).items() if (how := fit(typed, name))]
+    fits = _index(stamp).search(typed)
+    return [(fits[name], rows) for name, rows in _credits(list(fits)).items()]
 
 
-@cached(20, "catalogue")
-def _holding(stamp: Stamp, stem: str) -> dict[str, list[Row]]:
-    """By folded name. One scan serves a whole word as it is typed, and no index awaits rebuilding."""
-    credits = Credit.objects.alias(letters=Replace("folded_name", Value(" "))).filter(letters__contains=stem)
-    found = defaultdict(list)
-    for name, *row in credits.order_by().values_list(
-        "folded_name", "name", "role", "item", "item__private", "item__retired"
-    ):
-        found[name].append(Row._make(row))
-    return found
+@cached(1, "catalogue")
+def _index(stamp: Stamp) -> NameIndex:
+    """Private films' people are in it too, which is safe since no name's fit depends on another."""
+    return NameIndex(list(Credit.objects.order_by().values_list("folded_name", flat=True).distinct()))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.titles.names import Fit, fit, stem_of
+from recommender.titles.names import Fit, NameIndex, fit
 
 
 @pytest.mark.parametrize(
@@ -25,15 +25,20 @@ def test_how_a_name_fits(typed, name, expected):
 
 
 def test_too_few_letters_or_a_title_name_nobody():
-    assert [stem_of(typed) for typed in ("", "ta", "the", "the t", "ozu", "黒澤")] == [
-        *[""] * 4,
-        "ozu",
-        "黒澤",
+    index = NameIndex(["theo tan", "yasujiro ozu", "黒澤 明", "li na"])
+    assert not any(index.search(typed) for typed in ("", "ta", "the", "the t"))
+    assert [list(index.search(typed)) for typed in ("ozu", "黒澤", "li na")] == [
+        [name] for name in index.names[1:]
     ]
 
 
-@given(st.lists(st.text("ab", min_size=1, max_size=6), min_size=1, max_size=4), st.data())
-def test_a_name_typed_in_any_order_and_cut_short_fits_and_holds_the_stem(words, data):
-    typed = " ".join(word[: data.draw(st.integers(1, 6))] for word in data.draw(st.permutations(words)))
-    assert fit(typed, " ".join(words))
-    assert stem_of(typed) in "".join(words)
+NAMES = st.lists(st.text("ab", min_size=3, max_size=6), min_size=1, max_size=3).map(" ".join)
+
+
+@given(st.lists(NAMES, min_size=1, max_size=8), st.data())
+def test_the_index_finds_every_name_that_fits_in_any_order_and_cut_short(names, data):
+    words = data.draw(st.permutations(names[0].split()))
+    typed = " ".join(word[: data.draw(st.integers(3, 6))] for word in words)
+    found = NameIndex(names).search(typed)
+    assert names[0] in found
+    assert found == {name: fit(typed, name) for name in names if fit(typed, name)}
