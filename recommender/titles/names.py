@@ -8,7 +8,8 @@ import numpy as np
 
 from recommender.titles.search import RUN_TOGETHER
 
-FEWEST_LETTERS = 3  # fewer begin a large share of all names, except in Chinese, Japanese and Korean
+# So few must be a whole word, since they begin a large share of all names. East Asian scripts need only two.
+FEWEST_LETTERS = 3
 
 
 class Fit(IntEnum):
@@ -35,7 +36,8 @@ class NameIndex:
         places = [hit.start() for hit in re.finditer(re.escape(stem), self.joined)]
         numbers = np.unique(np.searchsorted(self.starts, places, side="right") - 1)
         names = (self.names[number] for number in numbers.tolist())
-        return {name: how for name in names if (how := fit(typed, name))}
+        least = Fit.WHOLE_WORDS if typed.isascii() and len(typed) == FEWEST_LETTERS else Fit.BEGINNINGS
+        return {name: how for name in names if (how := fit(typed, name)) >= least}
 
 
 def fit(typed: str, name: str) -> Fit:

@@ -22,7 +22,7 @@ class PersonQuery(serializers.Serializer):
 
 @extend_schema(parameters=[PersonQuery])
 class PersonList(ListAPIView, Endpoint):
-    """Directors and actors whose name fits `q`, which needs three letters. The best fit is first."""
+    """Directors and actors whose name fits `q`, a word of it or at least four letters. The best is first."""
 
     serializer_class = CreditedPersonSerializer
 

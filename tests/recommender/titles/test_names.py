@@ -26,19 +26,19 @@ def test_how_a_name_fits(typed, name, expected):
 
 def test_too_few_letters_or_a_title_name_nobody():
     index = NameIndex(["theo tan", "yasujiro ozu", "黒澤 明", "li na"])
-    assert not any(index.search(typed) for typed in ("", "ta", "the", "the t"))
+    assert not any(index.search(typed) for typed in ("", "ta", "yas", "the", "the t"))
     assert [list(index.search(typed)) for typed in ("ozu", "黒澤", "li na")] == [
         [name] for name in index.names[1:]
     ]
 
 
-NAMES = st.lists(st.text("ab", min_size=3, max_size=6), min_size=1, max_size=3).map(" ".join)
+NAMES = st.lists(st.text("ab", min_size=4, max_size=6), min_size=1, max_size=3).map(" ".join)
 
 
 @given(st.lists(NAMES, min_size=1, max_size=8), st.data())
 def test_the_index_finds_every_name_that_fits_in_any_order_and_cut_short(names, data):
     words = data.draw(st.permutations(names[0].split()))
-    typed = " ".join(word[: data.draw(st.integers(3, 6))] for word in words)
+    typed = " ".join(word[: data.draw(st.integers(4, 6))] for word in words)
     found = NameIndex(names).search(typed)
     assert names[0] in found
     assert found == {name: fit(typed, name) for name in names if fit(typed, name)}
