@@ -18,7 +18,7 @@ FULL_HISTORY = 20  # ratings
 KEYWORDS_A_FILM, COMMON_WORD = 20, 5  # the second counts people
 YEAR = 31_556_952  # seconds
 
-Needed = Callable[[Catalogue], np.ndarray]  # marks the films to keep, however few people know them
+Needed = Callable[[Dataset], np.ndarray]  # marks the films to keep, however few people know them
 
 
 def is_large(data: Dataset) -> bool:
@@ -37,7 +37,7 @@ def sample(
     known = np.ones(len(data.catalogue), bool)
     if (films := films or (FILMS if by_default else len(known))) < len(known):
         known[_best_known(data)[films:]] = False
-    kept = known | needed(data.catalogue) if needed and not known.all() else known
+    kept = known | needed(data) if needed and not known.all() else known
 
     if raters or by_default:
         drawn = _draw(data.profiles)

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from django.db.models import Model
 
-from recommender.dataset import fold_tag
+from recommender.dataset import PEOPLE_AS_TAGS, fold_tag
 from recommender.titles import normalising
 from survey.models import Credit, Genre, GenredItem, Item, Tag, TaggedItem
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.models.catalogue.spellings import genre_respellings, tag_respellings
 from survey.services.operations import bulk
 
-PEOPLE_AS_TAGS = 3  # of each role
 UNIQUE_IDS = ("imdb_number", "wikidata_number")
 FIELDS = ("year", "tmdb_id", "runtime", "fame", "acclaim", "page_url", "image_url", *UNIQUE_IDS)
 

@@ -10,8 +10,8 @@ THEN, NOW = 1_000_000_000, 1_690_000_000  # 2001 and 2023
 MOVIES = "movieId,title\n1,Famous (1990)\n2,Known (1990)\n3,Obscure (1990)\n4,New (2023)\n5,Unrated (1990)\n"
 
 
-def nothing(catalogue):
-    return np.zeros(len(catalogue), bool)
+def nothing(data):
+    return np.zeros(len(data.catalogue), bool)
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def crowd(tmp_path):
 
 
 def test_a_recent_film_needs_fewer_ratings_and_a_needed_one_none(crowd):
-    reading = read_with_notes(crowd, films=3, needed=lambda catalogue: np.isin(catalogue.ids, [1, 5]))
+    reading = read_with_notes(crowd, films=3, needed=lambda data: np.isin(data.catalogue.ids, [1, 5]))
     assert reading.data.catalogue.titles == ["Famous", "Known", "New", "Unrated"]
     assert reading.little_known == [5]
     assert (
@@ -55,7 +55,7 @@ def test_only_a_site_samples_by_default_and_only_a_large_data_set(crowd, monkeyp
     data = read_with_notes(crowd, needed=nothing).data
     assert len(data.catalogue) == 3
     assert 29 <= data.profiles.ratings.nnz < 29 + 3
-    everything = read_with_notes(crowd, needed=lambda catalogue: ~nothing(catalogue)).data
+    everything = read_with_notes(crowd, needed=lambda data: ~nothing(data)).data
     assert everything.user_ids.tolist() == data.user_ids.tolist()
 
     own_export = MOVIES.replace("title", "title,other_titles,retired")

@@ -71,6 +71,23 @@ def test_a_members_film_is_merged_filled_and_approved(write_data_set, rater, giv
     assert (Item.objects.count(), Item.objects.get(private=True)) == (3, other)
 
 
+def test_a_film_with_no_id_is_the_most_rated_of_its_namesakes(write_data_set):
+    film = Item.objects.create(title="The Father", year=2020)
+    movies = "movieId,title\n1,The Father (2020)\n2,The Father (2020)\n"
+    ratings = "userId,movieId,rating\n1,1,3\n1,2,4\n2,2,5\n"
+    call_command("import_data", write_data_set(movies=movies, ratings=ratings, links=FILES["links"]))
+    assert Item.objects.get(imdb_number=211915) == film
+
+
+def test_a_film_keeps_an_id_that_a_later_edition_leaves_out(write_data_set):
+    call_command(
+        "import_data",
+        write_data_set(movies="movieId,title\n1,Heat (1995)\n2,Amélie (2001)\n", links=FILES["links"]),
+    )
+    call_command("import_data", write_data_set("later", movies=FILES["movies"]))
+    assert sorted(Item.objects.values_list("imdb_number", "runtime")) == [(113277, 170), (211915, None)]
+
+
 def test_the_starter_describes_every_film(settings):
     films = read_dataset(settings.STARTER_CATALOGUE).catalogue
     assert len(set(zip(films.titles, films.years, strict=True))) == len(films) > 1500

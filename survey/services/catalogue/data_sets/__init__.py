@@ -54,7 +54,7 @@ def import_dataset(
     name, people = tidy(name)[:200], raters.ImportedRaters()
     with exclusive("import"):
         progress("Importing films", 0, len(data.catalogue))
-        matches = match_films(data.catalogue)
+        matches = match_films(data)
         source = choose_source(data, film_ids(matches), name, update, new_raters)
         needs_source = source is None and len(data.user_ids) > 0
         _keep_terms(name, terms, is_new=needs_source or not all(match.existing for match in matches))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from recommender.dataset import Catalogue
+from recommender.dataset import Catalogue, Dataset
 from recommender.titles import normalising
 from survey.models import Item, ItemAlias
 from survey.models.catalogue.films import TITLE_LENGTH, imdb_alias
@@ -32,10 +32,11 @@ def title_alias(name: tuple[str, int | None], place: int) -> str:
     return f"title|{name[0][:TITLE_LENGTH]}|{name[1]}|{place}"
 
 
-def match_films(catalogue: Catalogue) -> list[Match]:
+def match_films(data: Dataset) -> list[Match]:
     """By IMDb id; then as an earlier import named them; then by title and year, unless IMDb ids differ.
 
     A member's film is also found by its TMDB id, which may be all that it has in common with the data set's.
+    Of several namesakes, the site's film is taken to be the most rated.
     """
     items = {item.pk: item for item in Item.objects.order_by("pk")}
     aliases = {key: items[pk] for key, pk in ItemAlias.objects.values_list("key", "item") if pk in items}
@@ -47,27 +48,32 @@ def match_films(catalogue: Catalogue) -> list[Match]:
 
     by_tmdb_id = {item.tmdb_id: item for item in items.values() if item.tmdb_id and item.awaits_review}
 
+    catalogue = data.catalogue
     described = _describe(catalogue)
     incoming = [_new_film(catalogue, position, facts) for position, facts in enumerate(described)]
     by_id = [aliases.get(imdb_alias(film.imdb_number or 0)) for film in incoming]
     taken = {item.pk for item in by_id if item}
+    # Two films of one title and year stay two films, told apart by their order.
     seen: Counter[tuple[str, int | None]] = Counter()
-    matches = []
-    for film, facts, existing in zip(incoming, described, by_id, strict=True):
-        # Two films of one title and year stay two films, told apart by their order.
-        name = film_name(film)
+    title_aliases = []
+    for name in map(film_name, incoming):
         seen[name] += 1
-        alias = title_alias(name, seen[name])
+        title_aliases.append(title_alias(name, seen[name]))
+
+    matches = {}
+    for position in np.argsort(-data.profiles.item_counts, kind="stable").tolist():
+        film, existing, alias = incoming[position], by_id[position], title_aliases[position]
         if existing is None:
-            known = aliases.get(alias)
-            similar = filter(None, [by_tmdb_id.get(film.tmdb_id or 0), *namesakes[name]])
-            candidates = [*filter(None, [known]), *(item for item in similar if item.pk not in taken)]
+            similar = filter(None, [by_tmdb_id.get(film.tmdb_id or 0), *namesakes[film_name(film)]])
+            candidates = [
+                *filter(None, [aliases.get(alias)]),
+                *(item for item in similar if item.pk not in taken),
+            ]
             existing = next((item for item in candidates if not _differ(film, item)), None)
             taken.update([existing.pk] if existing else [])
-        matches.append(
-            Match(film, existing, imdb_alias(film.imdb_number) if film.imdb_number else alias, facts)
-        )
-    return matches
+        alias = imdb_alias(film.imdb_number) if film.imdb_number else alias
+        matches[position] = Match(film, existing, alias, described[position])
+    return [matches[position] for position in range(len(incoming))]
 
 
 def film_ids(matches: list[Match]) -> np.ndarray:

@@ -19,7 +19,7 @@ def preview(data: Dataset, name: str) -> dict[str, Any]:
     Where its raters only resemble those of an earlier `source`, `if_updated` has the counts of updating them.
     """
     catalogue = data.catalogue
-    matches = match_films(catalogue)
+    matches = match_films(data)
     item_ids = film_ids(matches)
     genre_ids, tag_ids = map(with_stand_ins, films.label_ids(data))
     (genres, _), (keywords, _) = films.new_links(catalogue, item_ids, genre_ids, tag_ids)
