@@ -90,7 +90,8 @@ def main() -> None:
             site.env["DATABASE_URL"] = stack.enter_context(running(Postgres)).url
             site.env["REDIS_URL"] = stack.enter_context(running(Redis)).url
         site.run("migrate")
-        (ours, peak), theirs = timed(site, "import_data", given.data.resolve()), bulk_load(site)
+        ours, peak = timed(site, "import_data", given.data.resolve(), "--films=all", "--raters=all")
+        theirs = bulk_load(site)
         print(
             f"import_data: {ours:.1f} s, {peak:.2f} GiB; bulk load {theirs:.1f} s; ratio {ours / theirs:.1f}",
             flush=True,

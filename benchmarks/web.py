@@ -131,7 +131,7 @@ def _prepared(options: argparse.Namespace) -> Iterator[Site]:
         if options.site:
             shutil.copytree(options.site, site.data)
         else:
-            _command(site, "import_data", options.data_set)
+            _command(site, "import_data", options.data_set, "--films=all", "--raters=all")
         os.environ.clear()
         os.environ.update(site.env, DJANGO_SETTINGS_MODULE=SETTINGS)
         django.setup()

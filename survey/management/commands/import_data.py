@@ -1,3 +1,4 @@
+import sys
 import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
@@ -16,6 +17,10 @@ from survey.services.catalogue.data_sets.reading import read_for_site
 STARTER = "starter"
 
 
+def number_or_all(text: str) -> int:
+    return sys.maxsize if text == "all" else int(text)
+
+
 class Command(SiteCommand):
     help = "Bring a data set into the site. Running it again changes nothing."
     niceness = 10
@@ -28,15 +33,15 @@ class Command(SiteCommand):
         )
         parser.add_argument(
             "--films",
-            type=int,
-            metavar="N",
+            type=number_or_all,
+            metavar="N|all",
             help=f"how many of the best-known films to take (default: {sample.FILMS} of a large data set, "
             f"{DEFAULT_FILMS} of IMDb's files, otherwise all)",
         )
         parser.add_argument(
             "--raters",
-            type=int,
-            metavar="N",
+            type=number_or_all,
+            metavar="N|all",
             help=f"how many raters to take, favouring recent ones (default: enough for {sample.RATINGS} "
             "ratings of a large data set, otherwise all)",
         )

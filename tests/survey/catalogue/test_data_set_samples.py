@@ -54,7 +54,7 @@ def test_the_sample_has_the_sites_films_and_gives_no_private_one_away(publish, r
     before = everything()
     call_command("import_data", by_hand)
     assert everything() == before
-    call_command("import_data", by_hand, films=4)
+    call_command("import_data", by_hand, "--films=all", "--raters=all")
     assert (Item.objects.filter(private=False).count(), Rating.objects.count()) == (4, 5)
 
 
