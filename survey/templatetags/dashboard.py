@@ -9,6 +9,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import Item, Job, User
+from survey.services.catalogue import member_films
 from survey.services.engine import algorithm_choice, site_figures, status
 from survey.services.people import throttle
 
@@ -46,6 +47,11 @@ def job_name(job: Job) -> str:
 def age(moment: datetime) -> str:
     is_recent = timezone.now() - moment < timedelta(minutes=1)
     return str(_("under a minute")) if is_recent else timesince(moment, depth=1)
+
+
+@register.simple_tag
+def films_awaiting_review() -> int:
+    return member_films.queue().count()
 
 
 @register.inclusion_tag("admin/engine/overview.html", takes_context=True)

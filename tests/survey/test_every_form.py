@@ -14,8 +14,9 @@ from django.utils.html import format_html
 from PIL import Image
 
 from survey import models
-from survey.services.catalogue import tmdb
+from survey.services.catalogue import member_films, tmdb
 from survey.services.catalogue.data_sets import uploads
+from survey.services.catalogue.facts import Facts
 from survey.services.operations import jobs, repeats
 from survey.services.operations.backup.tables import backed_up
 from survey.services.ratings import imports, saving, steering
@@ -57,7 +58,7 @@ TYPED = {
     "files": ("movies.csv", FILMS),
 }
 # Boxes that are ticked, the first and last of a name.
-TICKED = r"_selected_action|agree|algorithms|shares_ratings|keep|preference|.*\d"
+TICKED = r"_selected_action|agree|algorithms|shares_ratings|keep|film|preference|.*\d"
 SAME_AS_SAVE = ({"_addanother": "Save and add another"}, {"_continue": "Save and continue editing"})
 
 
@@ -165,6 +166,7 @@ def test_every_form_can_be_sent_twice(people, arguments, films, places, settings
         person.email = f"{person.username}@example.org"
         person.save()
     models.Item.objects.create(title="Unrated")
+    member_films.add(rater, [Facts("Added", 2024)])
     models.Participant.objects.update(finished="2020-01-01T00:00Z")
     member, staff = browser(rater), browser(admin)
     for number, stars in {2: 5, 3: 1, 4: 5, 5: 1, 6: 4}.items():

@@ -11,26 +11,17 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from recommender.errors import InputError
-from recommender.titles.duplicates import Likeness
 from survey.admin.catalogue.base import CatalogueAdmin
 from survey.admin.catalogue.data_sets import ImportsDataSets
 from survey.admin.catalogue.film_form import ItemForm
 from survey.admin.catalogue.merging import SUGGESTIONS_PER_PAGE, Merges
+from survey.admin.catalogue.review import REASONS, ReviewFilter, ReviewsFilms
 from survey.admin.catalogue.tmdb import FetchesPosters
 from survey.models import GenredItem, Item, Tag, TaggedItem, Tagging
 from survey.models.ratings import is_public
 from survey.services import catalogue
-from survey.services.catalogue import browse, film_editing, suggestions
+from survey.services.catalogue import browse, facts, film_editing, suggestions
 from survey.views.base import page_of
-
-REASONS = {
-    Likeness.SAME_ID: _("Same TMDB id"),
-    Likeness.SAME_TITLE: _("Same title and year"),
-    Likeness.OTHER_TITLE: _("Another title is the same"),
-    Likeness.NEAR_YEAR: _("Same title; the year is missing or one apart"),
-    Likeness.NEAR_TITLE: _("Same year; the title is one letter apart"),
-    Likeness.IDS_DIFFER: _("Same title and year, but other ids: these may be two films"),
-}
 
 
 class UntaggedFilter(admin.SimpleListFilter):
@@ -66,7 +57,7 @@ class WithRatings(ChangeList):
 
 
 @admin.register(Item)
-class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
+class ItemAdmin(Merges, ReviewsFilms, ImportsDataSets, FetchesPosters, CatalogueAdmin):
     form = ItemForm
     fieldsets = [
         (None, {"fields": ["title", "year", "chosen_genres", "chosen_tags", "retired"]}),
@@ -85,12 +76,12 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
     ]
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     list_display = ["title", "year", "imdb_id", "rated", "retired"]
-    list_filter = ["retired", UntaggedFilter, "genres"]
+    list_filter = [ReviewFilter, "retired", UntaggedFilter, "genres"]
     show_facets = admin.ShowFacets.NEVER
     search_fields = ["search_text"]
     ordering = ["sort_title", "id"]
     readonly_fields = ["current_poster"]
-    actions = ["retire", "restore", "merge", "fetch_posters"]
+    actions = ["approve", "retire", "restore", "merge", "fetch_posters"]
     merge_rows = staticmethod(catalogue.merge_films)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
@@ -160,9 +151,14 @@ class ItemAdmin(Merges, ImportsDataSets, FetchesPosters, CatalogueAdmin):
         pairs = [(REASONS[why], [films[pk] for pk in pair if pk in films]) for why, *pair in page]
         return self.own_page(request, "duplicates", _("Possible duplicates"), page=page, pairs=pairs)
 
+    def before_merging(self, request: HttpRequest) -> str:
+        return self.queue_address(request) if "queue" in request.GET else super().before_merging(request)
+
     def merge_choices(self) -> QuerySet[Item]:
         return Item.objects.prefetch_related("genres", "tags").order_by("pk")
 
     def chosen(self, ids: list[str]) -> list[Any]:
         suggestions.count_ratings(films := super().chosen(ids))
-        return sorted(films, key=lambda film: (film.retired, -film.rated))
+        return sorted(
+            films, key=lambda film: (film.retired, film.awaits_review, facts.is_untitled(film), -film.rated)
+        )

@@ -39,8 +39,12 @@ class Merges(SiteDataAdmin):
         ids = list(queryset.values_list("pk", flat=True)[: MOST_AT_ONCE + 1])
         return redirect(f"{self.address('merge')}?{urlencode({'id': ids}, doseq=True)}")
 
+    def before_merging(self, request: HttpRequest) -> str:
+        """The address of the page that they came from."""
+        return self.address("suggestions" if "suggested" in request.GET else "changelist")
+
     def merge_view(self, request: HttpRequest) -> HttpResponse:
-        back = self.address("suggestions" if "suggested" in request.GET else "changelist")
+        back = self.before_merging(request)
         with refusal_as_message(request):
             rows = self.chosen(request.GET.getlist("id"))
             if not 2 <= len(rows) <= MOST_AT_ONCE:

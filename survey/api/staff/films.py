@@ -11,11 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.api.fields import IdField, ImdbIdField, RuntimeField, WikidataIdField
-from survey.api.staff.base import CatalogueEndpoint, MayMerge, MergeSerializer, Search
+from survey.api.staff.base import CHANGE, AsInTheAdmin, CatalogueEndpoint, MayMerge, MergeSerializer, Search
 from survey.models import Item
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services import catalogue
-from survey.services.catalogue import browse, film_editing
+from survey.services.catalogue import browse, film_editing, member_films
 from survey.services.catalogue.suggestions import count_ratings
 from survey.views.base import as_form_error
 
@@ -51,6 +51,8 @@ class FilmSerializer(serializers.ModelSerializer):
     edited = serializers.BooleanField(
         read_only=True, help_text="An editor saved it, so no lookup changes it."
     )
+    awaits_review = serializers.BooleanField(read_only=True, help_text="A member added it.")
+    private = serializers.BooleanField(read_only=True, help_text="Only members who added it can see it.")
     genres = Names(required=False, max_length=MOST_NAMES, help_text="By name. New ones are created.")
     tags = Names(required=False, max_length=MOST_NAMES, help_text="Keywords, by name, as `genres`.")
     rating_count = serializers.IntegerField(source="rated", read_only=True, help_text="Shared or not.")
@@ -59,7 +61,7 @@ class FilmSerializer(serializers.ModelSerializer):
         model = Item
         fields = ["id", "title", "other_titles", "year", "imdb_id", "tmdb_id", "page_url", "image_url"]
         fields += ["retired", "genres", "tags", "rating_count", "wikidata_id", "runtime", "countries"]
-        fields += ["directors", "cast", "synopsis", "synopsis_url", "edited"]
+        fields += ["directors", "cast", "synopsis", "synopsis_url", "edited", "awaits_review", "private"]
 
     def to_representation(self, item: Item) -> dict[str, Any]:
         if not hasattr(item, "rated"):
@@ -91,12 +93,18 @@ class FilmEndpoint(CatalogueEndpoint):
     queryset = Item.objects.prefetch_related("genres", "tags", "credits").order_by("pk")
 
 
-@extend_schema(parameters=[Search], methods=["GET"])
+class FilmQuery(Search):
+    awaits_review = serializers.BooleanField(default=False, help_text="Only the queue of members' films.")
+
+
+@extend_schema(parameters=[FilmQuery], methods=["GET"])
 class FilmList(ListCreateAPIView, FilmEndpoint):
     """Every film, retired ones included. For editors and admins."""
 
     def filter_queryset(self, films: QuerySet[Any]) -> QuerySet[Any]:
-        return browse.matching(films, self.query(Search)["q"])
+        asked = self.query(FilmQuery)
+        films = films & member_films.queue() if asked["awaits_review"] else films
+        return browse.matching(films, asked["q"])
 
     def paginate_queryset(self, queryset: Any) -> Any:
         count_ratings(page := super().paginate_queryset(queryset) or [])
@@ -123,6 +131,20 @@ class FilmDetail(RetrieveUpdateDestroyAPIView, FilmEndpoint):
         list(Item.objects.select_for_update().filter(pk=item.pk))  # so that no rating arrives meanwhile
         catalogue.check_deletable([item])
         self.delete_row(item, "Retire the film instead.")
+
+
+class MayApprove(AsInTheAdmin):
+    perms_map = {**AsInTheAdmin.perms_map, "POST": [CHANGE]}
+
+
+class FilmApproval(FilmEndpoint):
+    permission_classes = [IsAdminUser, MayApprove]
+
+    @extend_schema(request=None)
+    def post(self, request: Request, pk: int) -> Response:
+        """Approve a member's film, which every member then sees."""
+        member_films.approve(Item.objects.filter(pk=self.get_object().pk))
+        return Response(FilmSerializer(self.get_object()).data)
 
 
 class FilmMerge(FilmEndpoint):

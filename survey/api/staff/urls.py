@@ -5,6 +5,7 @@ from survey.api.staff import films, tags, users
 urlpatterns = [
     path("films/", films.FilmList.as_view(), name="staff-films"),
     path("films/<int:pk>/", films.FilmDetail.as_view(), name="staff-film"),
+    path("films/<int:pk>/approve/", films.FilmApproval.as_view(), name="staff-film-approve"),
     path("films/<int:pk>/merge/", films.FilmMerge.as_view(), name="staff-film-merge"),
     path("tags/", tags.TagList.as_view(), name="staff-tags"),
     path("tags/<int:pk>/", tags.TagDetail.as_view(), name="staff-tag"),

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item, ItemAlias, Rating, StudyFilm
-from survey.models.catalogue.films import imdb_alias, merged_alias
+from survey.models.catalogue.films import imdb_alias, merged_alias, wikidata_alias
+from survey.services.catalogue import facts, member_films
 from survey.services.catalogue.data_sets.films import complete
 from survey.services.catalogue.data_sets.matching import film_name, title_alias
 from survey.services.catalogue.film_editing import set_credits
@@ -23,6 +24,9 @@ def merge_films(keep: Item, others: Iterable[Item]) -> Item:
     with merging(keep, others) as (survivor, losers), outcomes.unchanged_by_merge([survivor, *losers]):
         _remember_names(survivor, losers)
         films = [survivor, *losers]
+        _share_title(films)
+        survivor.awaits_review = all(film.awaits_review for film in films)
+        survivor.private = all(film.private for film in films)
         directors = [name for film in films for name in film.directors]
         cast = [name for film in films for name in film.cast]
         for loser in losers:
@@ -36,8 +40,17 @@ def merge_films(keep: Item, others: Iterable[Item]) -> Item:
             )
         survivor.save()
         set_credits(survivor, directors, cast)
+        member_films.settle(Item.objects.filter(pk=survivor.pk), wait=False)
     keep.refresh_from_db()
     return keep
+
+
+def _share_title(films: list[Item]) -> None:
+    """So that an id which stood for a title becomes neither the survivor's title nor another of them."""
+    title = min(films, key=facts.is_untitled).title
+    for film in filter(facts.is_untitled, films):
+        film.title = title
+        film.fold_titles()
 
 
 def _take_facts(survivor: Item, loser: Item) -> None:
@@ -51,6 +64,7 @@ def _remember_names(survivor: Item, losers: list[Item]) -> None:
     """So that their addresses, and importing any of them again, lead to the survivor."""
     keys = [merged_alias(loser.pk) for loser in losers]
     keys += [imdb_alias(loser.imdb_number) for loser in losers if loser.imdb_number]
+    keys += [wikidata_alias(loser.wikidata_number) for loser in losers if loser.wikidata_number]
     ItemAlias.objects.filter(key__in=keys).delete()
     films = [survivor, *losers]
     strangers = Item.objects.filter(sort_title__in=[film.sort_title for film in films])

@@ -1,14 +1,18 @@
 """What an editor might want to merge."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Model, OuterRef, Subquery
+import numpy as np
+from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from recommender.titles import duplicates
 from survey.models import Genre, Item, Rating, Tag, TaggedItem, Tagging
+from survey.services.catalogue import search
+
+NEAREST = 10  # of the search's matches for a title
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,28 @@ def count_ratings(films: Collection[Any]) -> None:
         film.rated = counts.get(film.pk, 0)
 
 
-def duplicate_films() -> list[tuple[duplicates.Likeness, int, int]]:
+def duplicate_films(among: QuerySet[Item] | None = None) -> list[tuple[duplicates.Likeness, int, int]]:
     """Why, and the two films' ids."""
     columns = ("pk", "title", "other_titles", "year", "imdb_number", "tmdb_id")
-    rows = list(Item.objects.order_by("pk").values_list(*columns))
+    rows = list((Item.objects if among is None else among).order_by("pk").values_list(*columns))
     films = [duplicates.Film([title, *others.splitlines()], *rest) for _, title, others, *rest in rows]
     return [(why, rows[one][0], rows[other][0]) for why, one, other in duplicates.duplicate_films(films)]
+
+
+def duplicates_of(films: Sequence[Item]) -> dict[int, list[tuple[duplicates.Likeness, Item]]]:
+    """By id, for a few films. Each is compared with its namesakes and with what a search for it finds."""
+    ids = [film.pk for film in films]
+    for film in films:
+        found = search.matches(film.title)
+        ids += found.ids[np.argsort(-found.relevance, kind="stable")[:NEAREST]].tolist()
+    near = Q(pk__in=ids) | Q(sort_title__in={film.sort_title for film in films})
+    pairs = duplicate_films(Item.objects.filter(near | Q(tmdb_id__in={film.tmdb_id for film in films})))
+    pairs = sorted([*pairs, *((why, other, one) for why, one, other in pairs)])
+    twins = Item.objects.in_bulk({other for _why, _one, other in pairs})
+    return {
+        film.pk: [(why, twins[other]) for why, one, other in pairs if one == film.pk and other in twins]
+        for film in films
+    }
 
 
 def synonyms() -> list[list[str]]:

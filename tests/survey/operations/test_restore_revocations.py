@@ -9,7 +9,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from survey.models import ApiToken, Invitation, Job, Participant, Rating, Study, User
+from survey.models import ApiToken, Invitation, Item, Job, Participant, Rating, Study, User
+from survey.services.catalogue import member_films
+from survey.services.catalogue.facts import Facts
 from survey.services.operations import jobs
 from survey.services.operations.backup import back_up, restore
 from survey.services.people import accounts, invitations, privacy, roles
@@ -119,6 +121,18 @@ def test_access_and_consent_that_were_taken_back_stay_so_and_none_is_gained(back
         "",
     )
     assert not (di.is_staff or di.is_superuser or di.shares_ratings)
+
+
+def test_films_go_with_the_erased_and_turn_private_with_those_who_stopped_sharing(backup):
+    member("owner", admin=True)
+    for person in (member("ann"), member("bob")):
+        privacy.set_sharing(person, True)
+        member_films.add(person, [Facts(f"Film of {person.username}", 2024)])
+    back_up(backup)
+    privacy.set_sharing(account("ann"), False)
+    erase(User.objects.filter(username="bob"))
+    restore(backup, replace=True)
+    assert list(Item.objects.values_list("title", "private")) == [("Film of ann", True)]
 
 
 def test_an_admin_who_has_handed_over_is_not_an_admin_again(backup):
