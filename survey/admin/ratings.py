@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from survey.admin.base import SiteDataAdmin
 from survey.models import Item, Rating
 from survey.services.catalogue import member_films, search
+from survey.services.catalogue.film_sets import EVERYONE
 from survey.services.people import accounts
 from survey.services.ratings import saving
 from survey.templatetags.dates import keep_day
@@ -59,7 +60,7 @@ class RatingAdmin(SiteDataAdmin):
             return queryset, False
         if user := accounts.named(search_term.strip()):
             return queryset.filter(user=user), False
-        films = search.Ranked(Item.objects.all(), search.matches(search_term))[:FILMS_SEARCHED]
+        films = search.Ranked(Item.objects.all(), search.matches(search_term, EVERYONE))[:FILMS_SEARCHED]
         return queryset.filter(item__in=films), False
 
     def save_model(self, request: HttpRequest, obj: Rating, form: Any, change: bool) -> None:

@@ -21,6 +21,7 @@ from survey.models import GenredItem, Item, Tag, TaggedItem, Tagging
 from survey.models.ratings import is_public
 from survey.services import catalogue
 from survey.services.catalogue import browse, facts, film_editing, suggestions
+from survey.services.catalogue.film_sets import EVERYONE
 from survey.views.base import page_of
 
 
@@ -96,7 +97,7 @@ class ItemAdmin(Merges, ReviewsFilms, ImportsDataSets, FetchesPosters, Catalogue
         return render_to_string("admin/survey/item/poster.html", {"item": item})
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Item], search_term: str) -> Any:
-        return browse.matching(queryset, search_term), False
+        return browse.matching(queryset, search_term, EVERYONE), False
 
     def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:
         given = form.cleaned_data

@@ -27,7 +27,7 @@ class SeenList(ListAPIView, Endpoint):
     serializer_class = SeenSerializer
 
     def get_queryset(self) -> QuerySet[Seen]:
-        return browse.own_films(seen.entries(self.rater), **self.query(UnratedFilmsQuery))
+        return browse.own_films(self.rater, seen.entries(self.rater), **self.query(UnratedFilmsQuery))
 
 
 class SeenDetail(Endpoint):

@@ -110,7 +110,9 @@ class RatingList(ListAPIView, Endpoint):
     parser_classes = [JSONParser]
 
     def get_queryset(self) -> QuerySet[Rating]:
-        return browse.own_films(self.rater.ratings.all(), **self.query(OwnFilmsQuery)).prefetch_related(None)
+        return browse.own_films(
+            self.rater, self.rater.ratings.all(), **self.query(OwnFilmsQuery)
+        ).prefetch_related(None)
 
     @extend_schema(request=GivenRatingsSerializer, responses=SavedSerializer)
     def post(self, request: Request) -> Response:

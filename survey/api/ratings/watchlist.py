@@ -37,7 +37,7 @@ class EntryList(ListAPIView, Endpoint):
         if item_id := wanted.pop("item", None):
             entries = entries.filter(item__in=Item.objects.known_as(item_id))
         entries = browse.of_runtime(entries, wanted.pop("runtime_from", None), wanted.pop("runtime_to", None))
-        return browse.own_films(entries, **wanted)
+        return browse.own_films(self.rater, entries, **wanted)
 
 
 class EntryDetail(Endpoint):

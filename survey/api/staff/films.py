@@ -16,6 +16,7 @@ from survey.models import Item
 from survey.models.catalogue.films import TAG_LENGTH
 from survey.services import catalogue
 from survey.services.catalogue import browse, film_editing, member_films
+from survey.services.catalogue.film_sets import EVERYONE
 from survey.services.catalogue.suggestions import count_ratings
 from survey.views.base import as_form_error
 
@@ -104,7 +105,7 @@ class FilmList(ListCreateAPIView, FilmEndpoint):
     def filter_queryset(self, films: QuerySet[Any]) -> QuerySet[Any]:
         asked = self.query(FilmQuery)
         films = films & member_films.queue() if asked["awaits_review"] else films
-        return browse.matching(films, asked["q"])
+        return browse.matching(films, asked["q"], EVERYONE)
 
     def paginate_queryset(self, queryset: Any) -> Any:
         count_ratings(page := super().paginate_queryset(queryset) or [])

@@ -21,7 +21,7 @@ MOST_TAGS = 10
 
 
 def films(*, query: str = "", genre: Genre | None = None, order: str = "popular") -> QuerySet[Item]:
-    found = matching(Item.objects.filter(retired=False), query)
+    found = matching(Item.objects.filter(retired=False, private=False), query)
     if genre is not None:
         found = found.filter(genres=genre)
     return found.order_by(*ORDERS[order])
@@ -43,7 +43,8 @@ def find(
 ) -> Sorted:
     """Films that pass every filter. With no order, the best match comes first, or else the most rated."""
     stamp = Stamp.read()
-    ids, ratings, *keys = film_sets.in_order(stamp, order or "popular")
+    holder = film_sets.holder(stamp, user)
+    ids, ratings, *keys = film_sets.in_order(stamp, holder, order or "popular")
     wanted = [film_sets.with_tag(stamp, tag, user) for tag in tags]
     if genre is not None:
         wanted.append(film_sets.of_genre(stamp, genre.pk))
@@ -53,7 +54,7 @@ def find(
         wanted.append(film_sets.of_runtime(stamp, minutes))
     if person:
         wanted.append(credited.films_of(person, role))
-    if found := query.strip() and search.matches(query):
+    if found := query.strip() and search.matches(query, holder):
         wanted.append(found.ids)
         if not order:
             matches = np.isin(ids, found.ids)
@@ -68,9 +69,10 @@ def find(
 
 
 def tagged(user: User, name: str, order: str = "popular") -> tuple[Sorted, np.ndarray]:
-    """A tag's listed films, and the ids of all its films, retired ones too."""
+    """A tag's listed films, and the ids of all its films, retired and private ones too."""
     stamp = Stamp.read()
-    (ids, _ratings, *keys), carrying = film_sets.in_order(stamp, order), film_sets.with_tag(stamp, name, user)
+    ids, _ratings, *keys = film_sets.in_order(stamp, film_sets.holder(stamp, user), order)
+    carrying = film_sets.with_tag(stamp, name, user)
     return _those(np.isin(ids, carrying), ids, keys), carrying
 
 
@@ -78,9 +80,9 @@ def _those(passes: np.ndarray, ids: np.ndarray, keys: list[np.ndarray]) -> Sorte
     return Sorted(search.Films(ids[passes]), [column[passes] for column in keys])
 
 
-def matching(items: QuerySet[Item], query: str) -> QuerySet[Item]:
+def matching(items: QuerySet[Item], query: str, holder: int = film_sets.NOBODY) -> QuerySet[Item]:
     """Those that the search finds, in the order that they had."""
-    return items.filter(pk__in=search.matches(query).subquery) if query.strip() else items
+    return items.filter(pk__in=search.matches(query, holder).subquery) if query.strip() else items
 
 
 def of_runtime(rows: QuerySet[Any], shortest: int | None, longest: int | None) -> QuerySet[Any]:
@@ -94,10 +96,10 @@ def _minutes(shortest: int | None, longest: int | None) -> tuple[int, int] | Non
     return (shortest or 1, longest or LONGEST_RUNTIME) if shortest or longest else None
 
 
-def own_films(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
+def own_films(user: User, rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
     """Someone's ratings, seen films or watchlist, searched and sorted. A leading minus reverses the order."""
     if query:
-        rows = rows.filter(item__in=search.matches(query).subquery)
+        rows = rows.filter(item__in=search.matches(query, film_sets.holder(Stamp.read(), user)).subquery)
     field = F(OWN_FILM_ORDERS[order.lstrip("-")])
     first = field.desc(nulls_last=True) if order.startswith("-") else field.asc(nulls_last=True)
     # Equal titles go by film, as they do in the catalogue.
@@ -105,14 +107,18 @@ def own_films(rows: QuerySet[Any], query: str, order: str) -> QuerySet[Any]:
     return rows.prefetch_related("item").order_by(first, then)
 
 
-def sorted_own_films(rows: QuerySet[Any], query: str, order: str) -> Sorted:
+def sorted_own_films(user: User, rows: QuerySet[Any], query: str, order: str) -> Sorted:
     """The same, with its sort keys."""
-    rows, name, sign = own_films(rows, query, order), order.lstrip("-"), -1 if order.startswith("-") else 1
+    rows = own_films(user, rows, query, order)
+    name, sign = order.lstrip("-"), -1 if order.startswith("-") else 1
     if name == "title":
-        return Sorted(rows, [sign * film_sets.places_by_title(Stamp.read(), film_ids(rows))])
+        stamp = Stamp.read()
+        places = film_sets.places_by_title(stamp, film_sets.holder(stamp, user), film_ids(rows))
+        return Sorted(rows, [sign * places])
     ids, values = read_columns(rows, id=np.int64, **{OWN_FILM_ORDERS[name]: float})
     return Sorted(rows, [np.nan_to_num(sign * values, nan=YEARS.stop), ids if order == "date" else -ids])
 
 
-def decades() -> list[int]:
-    return film_sets.decades(Stamp.read())
+def decades(user: User) -> list[int]:
+    stamp = Stamp.read()
+    return film_sets.decades(stamp, film_sets.holder(stamp, user))

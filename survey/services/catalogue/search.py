@@ -1,6 +1,6 @@
 """Searching the catalogue: titles, through an index that each process keeps, then people's films."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ from recommender.titles import normalising
 from recommender.titles.search import GUESSED, TitleIndex
 from survey.models import Item
 from survey.services.catalogue import credited
+from survey.services.catalogue.film_sets import EVERYONE, KEPT_HOLDERS, NOBODY, private_films
 from survey.services.engine.cache import Stamp, cached
 from survey.services.operations import bulk
 
@@ -62,15 +63,22 @@ class Ranked(Films):
         super().__init__(ids)
 
 
-def matches(query: str) -> Matches:
-    """Retired films are included."""
+def matches(query: str, holder: int = NOBODY) -> Matches:
+    """Retired films are included. Only that holder's private titles are, and can rule out a typo.
+
+    Others' private films can match in other ways, so keep only those that the reader may see.
+    """
     query = query[:LONGEST_QUERY].strip()
     if not normalising.fold(query):  # nothing but punctuation, which the index drops
         (ids,) = bulk.read_columns(Item.objects.filter(title__contains=query).order_by("pk"), id=np.int64)
         return Matches(ids, np.zeros(len(ids)))
-    ids, index = _read_index(stamp := Stamp.read())
-    films, relevance = index.search(query)
-    return _with_people(Matches(ids[films], relevance), stamp, query)
+    stamp = Stamp.read()
+    parts = [_public_titles(stamp), *([_private_titles(stamp, holder)] if holder else [])]
+    found = TitleIndex.search_together([index for _, index in parts], query)
+    ids = np.concatenate([known[films] for (known, _), (films, _) in zip(parts, found, strict=True)])
+    ids, places = np.unique(ids, return_index=True)
+    relevance = np.concatenate([own for _, own in found])
+    return _with_people(Matches(ids, relevance[places]), stamp, query)
 
 
 def _with_people(titles: Matches, stamp: Stamp, query: str) -> Matches:
@@ -84,10 +92,20 @@ def _with_people(titles: Matches, stamp: Stamp, query: str) -> Matches:
 
 
 @cached(1, "catalogue")
-def _read_index(stamp: Stamp) -> tuple[np.ndarray, TitleIndex]:
-    rows = list(Item.objects.order_by("pk").values_list("pk", "search_text", "year"))
-    index = _index(tuple(row[1] for row in rows), tuple(row[2] or 0 for row in rows))
+def _public_titles(stamp: Stamp) -> tuple[np.ndarray, TitleIndex]:
+    return _read_index(Item.objects.filter(private=False), _public_index)
+
+
+@cached(KEPT_HOLDERS, "catalogue")
+def _private_titles(stamp: Stamp, holder: int) -> tuple[np.ndarray, TitleIndex]:
+    return _read_index(private_films(holder), _editors_index if holder == EVERYONE else _members_index)
+
+
+def _read_index(films: QuerySet[Item], make: Callable[..., TitleIndex]) -> tuple[np.ndarray, TitleIndex]:
+    rows = list(films.order_by("pk").values_list("pk", "search_text", "year"))
+    index = make(tuple(row[1] for row in rows), tuple(row[2] or 0 for row in rows))
     return np.array([row[0] for row in rows], np.int64), index
 
 
-_index = lru_cache(maxsize=1)(TitleIndex)  # most catalogue changes are to tags, and leave the titles alone
+# Most catalogue changes leave the titles alone, or all but one member's.
+_public_index, _editors_index, _members_index = (lru_cache(size)(TitleIndex) for size in (1, 1, KEPT_HOLDERS))

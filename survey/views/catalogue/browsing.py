@@ -22,7 +22,7 @@ PEOPLE_OFFERED = 6
 @never_cache
 def survey(request: RaterRequest) -> HttpResponse:
     genres = {genre.tag: genre for genre in Genre.objects.all()}
-    decades = browse.decades()
+    decades = browse.decades(request.user)
     named = map(fold_tag, request.GET.getlist("tag"))
     wanted: dict[str, Any] = {
         "query": typed_query(request),

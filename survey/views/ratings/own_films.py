@@ -58,7 +58,7 @@ def _listed(request: RaterRequest, rows: QuerySet[Any], date: str, stars: str = 
         is_current = order.lstrip("-") == name
         descending = order == name if is_current else name in FIRST_DESCENDING
         sorts.append((label, f"-{name}" if descending else name, is_current))
-    page = page_of(request, browse.sorted_own_films(rows, query, order))
+    page = page_of(request, browse.sorted_own_films(request.user, rows, query, order))
     return {"page": page, "query": query, "order": order, "sorts": sorts}
 
 

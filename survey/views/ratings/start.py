@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -27,18 +27,28 @@ SEEN, UNSEEN = "seen", "unseen"
 class FilmField(forms.IntegerField):
     """Its value is the film of that id, or the one that it was merged into."""
 
+    reader: User
+
     def clean(self, value: object) -> Item:
-        if film := Item.objects.known_as(super().clean(value)).first():
+        if film := Item.objects.visible_to(self.reader).known_as(super().clean(value)).first():
             return film
         raise forms.ValidationError(_("That film has been removed."))
 
 
-class AnswerForm(forms.Form):
+class FormAboutFilm(forms.Form):
+    def __init__(self, reader: User, data: QueryDict) -> None:
+        super().__init__(data)
+        for field in self.fields.values():
+            if isinstance(field, FilmField):
+                field.reader = reader
+
+
+class AnswerForm(FormAboutFilm):
     item = FilmField()
     answer = forms.ChoiceField(choices=[(answer, answer) for answer in (*WORDS, SEEN, UNSEEN)])
 
 
-class UndoForm(forms.Form):
+class UndoForm(FormAboutFilm):
     last = FilmField()
     last_stars = forms.FloatField(required=False)  # 0 for an answer without stars
 
@@ -65,7 +75,7 @@ def questions(request: RaterRequest) -> HttpResponse:
         "words": WORDS.items(),
         "has_films": bool(deck) or browse.films().exists(),
     }
-    if (undo := UndoForm(request.GET)).is_valid():
+    if (undo := UndoForm(request.user, request.GET)).is_valid():
         context |= _last_answer(user, undo.cleaned_data["last"])
     return render(request, "ratings/start.html", context)
 
@@ -79,11 +89,11 @@ def _card(item: Item, ranked: Recommendations) -> tuple[Item, list[str], list[st
 def _answer(request: RaterRequest) -> HttpResponse:
     """The page without JavaScript. With it, answers go to the API."""
     with refusal_as_message(request):
-        if (undo := UndoForm(request.POST)).is_valid():
+        if (undo := UndoForm(request.user, request.POST)).is_valid():
             item = undo.cleaned_data["last"]
             start.take_back(request.user, item, undo.cleaned_data["last_stars"])
             messages.success(request, _("Your answer about %(film)s is taken back.") % {"film": item})
-        elif (form := AnswerForm(request.POST)).is_valid():
+        elif (form := AnswerForm(request.user, request.POST)).is_valid():
             item, answer = form.cleaned_data["item"], form.cleaned_data["answer"]
             if answer == UNSEEN:
                 start.skip(request.user, item)

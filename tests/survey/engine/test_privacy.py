@@ -7,9 +7,11 @@ from django.test import Client
 
 from recommender import registry
 from recommender.dataset import Dataset
-from survey.models import Item, User
+from survey.models import Item, TaggedItem, User
 from survey.models.engine.state import SiteState
+from survey.services.catalogue import adding
 from survey.services.catalogue.data_sets import import_dataset
+from survey.services.catalogue.facts import Facts
 from survey.services.engine import schedule
 from survey.services.engine.recommendations import Recommendations
 from survey.services.engine.site import Site
@@ -77,10 +79,14 @@ def test_on_a_site_of_three_nothing_private_changes_what_another_member_sees(clu
     for number, word in [(1, "anime"), (7, "anime"), (1, "my secret"), (2, "cosy"), (1, "cosy")]:
         own_tags.add(alba, film(number), word)
     rate(carys, {2: 5, 7: 1})
+    for member in (alba, carys):
+        added, _ = adding.add_film(member, Facts("1 more", 1955, tags=["anime", "my secret"]), stars=5)
+        own_tags.add(member, added, "cosy")
     for member, number in [(alba, 9), (alba, 12), (carys, 12)]:
         seen.mark(member, film(number))
     assert shown_to(bruno) == before
 
+    TaggedItem.objects.filter(item=added, tag__name="my secret").delete()  # sharing would publish it
     privacy.set_sharing(alba, True)
     shared = shown_to(bruno)
     assert shared["probe user-knn"] != before["probe user-knn"] and "Alba" in shared["/model/?tab=raters"]
