@@ -5,28 +5,26 @@ import re
 import threading
 import time
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
-from http.client import HTTPException
 from itertools import count
 from operator import index
 from typing import Any
-from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, Request, build_opener, getproxies_environment
+from urllib.request import Request
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item
+from survey.services.operations import fetching
+from survey.services.operations.fetching import NoAnswer
 
 REQUESTS_PER_SECOND = 20  # half of the ceiling that TMDB documents
 TRIES, TRIES_WHEN_BUSY, TIMEOUT_SECONDS, LONGEST_WAIT = 3, 5, 20, 300
 FIRST_BACKOFF_SECONDS = 1.0
 MOST_BYTES = 2_000_000
 POSTER_SIZE = "w342"
-BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 INVALID_ID = 44  # TMDB's own status code, which comes with HTTP 500
 MALFORMED = (json.JSONDecodeError, UnicodeDecodeError, LookupError, TypeError, AttributeError)
 _SHORT_KEY = re.compile(r"[0-9a-fA-F]{32}")  # the "API key"; the "read access token" is a long JWT
@@ -39,18 +37,12 @@ class Film:
     fault: str = ""  # why there is no answer
 
 
-class NoAnswer(Exception):
-    """One request failed, which need not mean that others will."""
-
-
 class Client:
     """Threads may share one, and then share its pace and its pauses."""
 
     def __init__(self) -> None:
         self._lock, self._next_at = threading.Lock(), 0.0
         self._failure: InputError | None = None
-        # By default urllib asks macOS for its proxies, which can crash a forked worker.
-        self._opener = build_opener(ProxyHandler(getproxies_environment()))
         self._images = self._image_address()
 
     def film(self, item: Item) -> Film:
@@ -107,21 +99,21 @@ class Client:
             self._keep_pace()
             pause, is_busy = FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1), False
             try:
-                with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
-                    return json.loads(response.read(MOST_BYTES))
-            except HTTPError as error:
-                with error:
-                    if error.code == HTTPStatus.NOT_FOUND or _status_code(error) == INVALID_ID:
-                        return None
-                if error.code == HTTPStatus.UNAUTHORIZED:
-                    raise InputError(_("TMDB refused the key. Check TAGREC_TMDB_KEY.")) from None
-                cause, is_busy = f"HTTP {error.code}", error.code in BUSY
-                if error.code < 500 and not is_busy:
+                reply = fetching.get(request, TIMEOUT_SECONDS, MOST_BYTES)
+            except NoAnswer as fault:
+                cause = str(fault)
+            else:
+                if reply.status == HTTPStatus.OK:
+                    return json.loads(reply.body)
+                if reply.status == HTTPStatus.NOT_FOUND or _status_code(reply.body) == INVALID_ID:
+                    return None
+                if reply.status == HTTPStatus.UNAUTHORIZED:
+                    raise InputError(_("TMDB refused the key. Check TAGREC_TMDB_KEY."))
+                cause, is_busy = f"HTTP {reply.status}", reply.status in fetching.BUSY
+                if reply.status < 500 and not is_busy:
                     break
-                if (pause := _seconds(error.headers.get("Retry-After", ""), pause)) > LONGEST_WAIT:
-                    raise _outage(cause) from None
-            except (OSError, HTTPException) as error:
-                cause = type(getattr(error, "reason", error)).__name__
+                if (pause := reply.pause(pause)) > LONGEST_WAIT:
+                    raise _outage(cause)
             if attempt >= (TRIES_WHEN_BUSY if is_busy else TRIES):
                 break
             if is_busy:
@@ -151,20 +143,10 @@ def _request(path: str, query: dict[str, str]) -> Request:
     return request
 
 
-def _seconds(retry_after: str, otherwise: float) -> float:
-    """Retry-After is a number of seconds or a date."""
+def _status_code(body: bytes) -> Any:
     try:
-        if retry_after.strip().isdecimal():
-            return int(retry_after)
-        return parsedate_to_datetime(retry_after).timestamp() - time.time()
-    except ValueError:
-        return otherwise
-
-
-def _status_code(error: HTTPError) -> Any:
-    try:
-        return json.loads(error.read(MOST_BYTES))["status_code"]
-    except (OSError, HTTPException, *MALFORMED):
+        return json.loads(body)["status_code"]
+    except MALFORMED:
         return None
 
 
