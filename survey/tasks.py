@@ -6,6 +6,7 @@ from celery import shared_task
 
 from survey.services.catalogue import tmdb
 from survey.services.catalogue.data_sets import uploads
+from survey.services.catalogue.lookups import rounds
 from survey.services.engine import results, schedule
 from survey.services.engine.site import Site
 from survey.services.operations import housekeeping, jobs, queue
@@ -36,11 +37,18 @@ def run_job(job_id: int) -> None:
     jobs.run(job_id)
 
 
+@shared_task(expires=SWEEP_SECONDS)
+def look_up_films() -> None:
+    rounds.run()
+
+
 @shared_task(expires=4 * SWEEP_SECONDS)  # outlasts the raters' messages, so that no backlog starves it
 def sweep() -> None:
     schedule.sweep()
     for job_id in jobs.unattended():
         queue.send("run_job", job_id)
+    if rounds.is_due():
+        queue.send("look_up_films")
     tmdb.renew_or_expire()
     uploads.expire()
     housekeeping.tidy()
@@ -48,5 +56,6 @@ def sweep() -> None:
 
 def route(name: str, *_: Any, **__: Any) -> dict[str, str]:
     """Celery's router. No rebuild holds up one person's refresh, and no long job holds up a rebuild."""
-    queues = {refresh_rater.name: RATERS_QUEUE, sweep.name: RATERS_QUEUE, run_job.name: JOBS_QUEUE}
+    queues = dict.fromkeys([refresh_rater.name, sweep.name], RATERS_QUEUE)
+    queues |= dict.fromkeys([run_job.name, look_up_films.name], JOBS_QUEUE)
     return {"queue": queues.get(name, BULK_QUEUE)}

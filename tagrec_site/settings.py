@@ -130,6 +130,8 @@ DEFAULT_FROM_EMAIL = env.matching("TAGREC_EMAIL_FROM", f"tagrec@{_url.hostname}"
 TMDB_KEY = env.matching("TAGREC_TMDB_KEY", "", r"[A-Za-z0-9._-]*", "a TMDB API key or read access token")
 TMDB_URL = env.address("TAGREC_TMDB_URL", "https://api.themoviedb.org/3", "https", "http").geturl()
 TMDB_LOGO = env.address("TAGREC_TMDB_LOGO", "", "https").geturl()
+WIKIDATA_URL = env.address("TAGREC_WIKIDATA_URL", "https://www.wikidata.org", "https", "http").geturl()
+WIKIPEDIA_URL = env.address("TAGREC_WIKIPEDIA_URL", "https://en.wikipedia.org", "https", "http").geturl()
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

@@ -13,6 +13,7 @@ const formsOf = (item) => document.querySelectorAll(`.stars[data-item="${item}"]
 
 // Any half from 0.5 to 5, or null to clear.
 export function rate(item, stars) {
+  if (!item) return; // the stars of a film that the site does not have yet
   const [form] = formsOf(item);
   saver.save(Number(item), stars, form && Number(form.dataset.stars));
 }

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from survey.api import schema, taste
-from survey.api.catalogue import credited, items, tags
+from survey.api.catalogue import credited, items, lookups, tags
 from survey.api.engine import algorithms, recommendations
 from survey.api.people import account
 from survey.api.ratings import imports, own_tags, seen, stars, start, steering, watchlist
@@ -9,6 +9,7 @@ from survey.api.ratings import imports, own_tags, seen, stars, start, steering, 
 app_name = "api"
 urlpatterns = [
     path("items/", items.ItemList.as_view(), name="items"),
+    path("items/lookup/", lookups.Lookup.as_view(), name="lookup"),
     path("items/<int:pk>/", items.ItemDetail.as_view(), name="item"),
     path("items/<int:pk>/similar/", items.SimilarList.as_view(), name="similar"),
     path("items/<int:pk>/prediction/", recommendations.PredictionDetail.as_view(), name="prediction"),

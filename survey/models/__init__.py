@@ -1,7 +1,7 @@
 from survey.models.catalogue.credits import Credit
 from survey.models.catalogue.data_terms import DataTerms
 from survey.models.catalogue.films import Genre, GenredItem, Item, ItemAlias, Tag, TaggedItem
-from survey.models.catalogue.lookups import LookupSettings
+from survey.models.catalogue.lookups import LookupSettings, LookupTrouble, PendingLookup
 from survey.models.catalogue.posters import Poster
 from survey.models.catalogue.spellings import GenreAlias, TagAlias
 from survey.models.engine import results, state  # only the engine may use them

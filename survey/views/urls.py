@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from survey.views import taste
-from survey.views.catalogue import adding, browsing, film_page, person_page, posters, tag_page
+from survey.views.catalogue import adding, browsing, film_page, lookups, person_page, posters, tag_page
 from survey.views.engine import compare, recommendations
 from survey.views.operations import health, jobs, metrics
 from survey.views.people import account_page, login, signup
@@ -15,6 +15,7 @@ urlpatterns = [
     path("compare/", compare.compare, name="compare"),
     path("films/", browsing.survey, name="survey"),
     path("films/add/", adding.add_film, name="add-film"),
+    path("films/look-up/", lookups.look_up, name="look-up"),
     path("films/<int:item_id>/", film_page.film, name="film"),
     path("films/<int:item_id>/rate/", stars.rate, name="rate"),
     path("films/<int:item_id>/watch/", own_films.watch, name="watch"),

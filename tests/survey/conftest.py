@@ -5,6 +5,7 @@ from survey.models import Item, User
 from survey.services.engine import changes
 from survey.services.engine.recommendations import Recommendations
 from survey.services.people import accounts, roles
+from tests.wikimedia import wikimedia  # noqa: F401
 
 
 @pytest.fixture

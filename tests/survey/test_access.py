@@ -33,7 +33,7 @@ ACCESS = [
     ("logout admin:logout", MEMBERS),
     ("signup", NOBODY),  # closed by default
     ("home start compare survey film rate watch tag poster my-ratings watchlist my-model", MEMBERS),
-    ("add-film person api:people", MEMBERS),
+    ("add-film look-up api:lookup person api:people", MEMBERS),
     ("recommendations steering study study-questions import-ratings account account-*", MEMBERS),
     ("revoke-token rating-import study-withdraw api:token api:tagging api:import api:import-*", OWNER),
     ("seen api:seen api:seen-film", MEMBERS),
@@ -56,6 +56,7 @@ ACCESS = [
 ]
 QUERIES = {
     "tag": "name=space",
+    "api:lookup": "q=tide",
     "person": "name=someone",
     "api:tag-facts": "name=space",
     "api:film-weights": "tag=space",

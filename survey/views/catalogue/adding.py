@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from survey.models.catalogue.films import TITLE_LENGTH, YEARS
 from survey.services.catalogue import adding
+from survey.services.catalogue.facts import Facts
 from survey.templatetags.stars import WORDS
 from survey.views.base import RaterRequest, refusal_on
 
@@ -46,10 +47,14 @@ def add_film(request: RaterRequest) -> HttpResponse:
     if form.is_valid():
         title, year, stars = (form.cleaned_data[name] for name in ("title", "year", "stars"))
         with refusal_on(form, None):
-            item, is_new = adding.add_film(request.user, adding.named(title, year), stars)
-            # Of a private film, the page does not volunteer that another member has it.
-            news = _("You added %(film)s.") if is_new or item.private else _("%(film)s was already here.")
-            rated = _(" You gave it %(stars)g★.") if stars else ""
-            messages.success(request, f"{news}{rated}" % {"film": item, "stars": stars})
-            return redirect("film", item.pk)
+            return add_and_show(request, adding.named(title, year), stars)
     return render(request, "catalogue/add_film.html", {"form": form})
+
+
+def add_and_show(request: RaterRequest, film: Facts, stars: float | None) -> HttpResponse:
+    item, is_new = adding.add_film(request.user, film, stars)
+    # Of a private film, the page does not volunteer that another member has it.
+    news = _("You added %(film)s.") if is_new or item.private else _("%(film)s was already here.")
+    rated = _(" You gave it %(stars)g★.") if stars else ""
+    messages.success(request, f"{news}{rated}" % {"film": item, "stars": stars})
+    return redirect("film", item.pk)
