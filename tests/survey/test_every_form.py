@@ -16,6 +16,7 @@ from PIL import Image
 from survey import models
 from survey.services.catalogue import member_films, tmdb
 from survey.services.catalogue.data_sets import uploads
+from survey.services.catalogue.lookups import switch, trouble
 from survey.services.catalogue.facts import Facts
 from survey.services.operations import jobs, repeats
 from survey.services.operations.backup.tables import backed_up
@@ -45,6 +46,7 @@ TYPED = {
     "people": "Ann <ann@example.org>",
     **dict.fromkeys(["name", "public_name", "title", "consent"], "Something new"),
     "tag": "space",
+    "contact": "admin@example.org",
     "add-film year": "2024",
     "reset-password email": "admin@example.com",
     "admin:survey_rating_add stars": "4.0",
@@ -154,7 +156,7 @@ def places(monkeypatch, settings):
     }
 
 
-def test_every_form_can_be_sent_twice(people, arguments, films, places, settings):  # noqa: F811
+def test_every_form_can_be_sent_twice(people, arguments, films, places, settings, wikimedia):  # noqa: F811
     settings.OPEN_SIGNUP, settings.EMAIL_HOST, settings.TMDB_KEY = True, "mail.example.org", "key"
     rater, admin = people["rater"], people["admin"]
     presser = Presser(
@@ -198,6 +200,11 @@ def test_every_form_can_be_sent_twice(people, arguments, films, places, settings
     presser.visit(staff, reverse("admin:survey_item_import", args=[upload.pk]))
     failed = models.Job.objects.create(kind=tmdb.KIND, owner=admin, status="failed", error="No answer.")
     presser.visit(staff, reverse("admin:survey_item_posters", args=[failed.pk]))
+    switch.turn_on("admin@example.org")
+    wikimedia.add_film("Tide", 2024)
+    presser.visit(member, "/films/look-up/?q=tide")
+    trouble.note(trouble.WIKIPEDIA, "HTTP 500")
+    presser.visit(staff, "/admin/")
 
     study = models.Study.objects.create(
         name="Film night",
