@@ -3,9 +3,10 @@ from playwright.sync_api import expect
 from survey.services.catalogue.lookups import rounds, switch
 from tests import wikimedia as stand_in
 from tests.browser.conftest import expect_accessible, star
+from tests.wikimedia import wikimedia  # noqa: F401
 
 
-def test_a_search_offers_wikidatas_films_and_a_star_adds_one(open_site, films, wikimedia):
+def test_a_search_offers_wikidatas_films_and_a_star_adds_one(open_site, films, wikimedia):  # noqa: F811
     wikimedia.add_film("Low Tide", 1977, directors=["Ada Marsh"])
     wikimedia.add_film("Low Tide", 2024, directors=["Bo Reed"], synopsis="A diver returns.")
     wikimedia.faults[""] = stand_in.answer(500)
@@ -25,7 +26,7 @@ def test_a_search_offers_wikidatas_films_and_a_star_adds_one(open_site, films, w
     expect(page.get_by_text("A diver returns.")).to_be_visible()
 
 
-def test_a_film_can_be_looked_up_and_rated_without_javascript(open_site, films, wikimedia, rater):
+def test_a_film_can_be_looked_up_and_rated_without_javascript(open_site, films, wikimedia, rater):  # noqa: F811
     wikimedia.add_film("Low Tide", 2024)
     switch.turn_on("ann@example.org")
     page = open_site("/films/?q=low+tide", java_script_enabled=False)

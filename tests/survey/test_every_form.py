@@ -16,8 +16,8 @@ from PIL import Image
 from survey import models
 from survey.services.catalogue import member_films, tmdb
 from survey.services.catalogue.data_sets import uploads
-from survey.services.catalogue.lookups import switch, trouble
 from survey.services.catalogue.facts import Facts
+from survey.services.catalogue.lookups import switch, trouble
 from survey.services.operations import jobs, repeats
 from survey.services.operations.backup.tables import backed_up
 from survey.services.ratings import imports, saving, steering
