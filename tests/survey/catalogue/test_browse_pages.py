@@ -41,7 +41,12 @@ def test_filters_combine_and_each_can_be_removed(visitor, api, rater, starter):
     response = visitor.get(f"/films/{query}")
     assert list(response.context["page"].paginator.object_list) == rest
     assert api.get(f"/api/v1/items/{query}").json()["count"] == len(rest) > 0
-    assert [name for name, _ in response.context["filters"]] == ["Drama", "1990s", "Not rated yet", "crime"]
+    assert [name for name, _ in response.context["filters"]] == [
+        "Drama",
+        "1990s",
+        "Not rated or seen",
+        "crime",
+    ]
     for _, address in response.context["filters"]:
         wider = visitor.get(address).context
         assert len(wider["filters"]) == 3
