@@ -81,6 +81,11 @@ def wikidata_alias(number: int) -> str:
     return f"wikidata|{number}"
 
 
+def title_alias(name: tuple[str, int | None], place: int) -> str:
+    """`place` counts a data set's films of that title and year, from 1."""
+    return f"title|{name[0][:TITLE_LENGTH]}|{name[1]}|{place}"
+
+
 class ItemQuerySet(models.QuerySet["Item"]):
     def visible_to(self, user: Any) -> "ItemQuerySet":
         """Every film but those that are still private to other members."""

@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
 from survey.models import Item, ItemAlias, Rating, StudyFilm
-from survey.models.catalogue.films import imdb_alias, merged_alias, wikidata_alias
+from survey.models.catalogue.films import imdb_alias, merged_alias, title_alias, wikidata_alias
 from survey.services.catalogue import facts, member_films
 from survey.services.catalogue.data_sets.films import complete
-from survey.services.catalogue.data_sets.matching import film_name, title_alias
+from survey.services.catalogue.data_sets.matching import film_name
 from survey.services.catalogue.film_editing import set_credits
 from survey.services.catalogue.merging import absorb, merging
 from survey.services.engine import changes

@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import Q
 
 from survey.models import Item, ItemAlias
-from survey.models.catalogue.films import imdb_alias, wikidata_alias
+from survey.models.catalogue.films import imdb_alias, title_alias, wikidata_alias
 from survey.services.catalogue import facts
 from survey.services.catalogue.facts import Facts
 from survey.services.operations.bulk import IN_VALUES, as_subquery
@@ -51,8 +51,7 @@ def _known(wanted: list[Item]) -> dict[Key, list[Item]]:
     """The site's films that share a key with these, the most rated first."""
     films, aliases = Item.objects.all(), ItemAlias.objects.all()
     keys = {key for item in wanted for key in _keys_of(item)}
-    names = {"imdb_number": imdb_alias, "wikidata_number": wikidata_alias}
-    former = {names[name](number): (name, number) for name, number in keys if name in names and number}
+    former = {_alias(key): key for key in keys}
     if len(wanted) <= FEW:
         years = {item.year for item in wanted}
         near = Q(year__in=years) | Q(year=None) if None in years else Q(year__in=years)
@@ -70,6 +69,12 @@ def _known(wanted: list[Item]) -> dict[Key, list[Item]]:
     for key, pk in merged.items():
         by_key[key] += [by_id[pk]] if pk in by_id else []
     return by_key
+
+
+def _alias(key: Key) -> str:
+    """What a merge left in place of a film with that key."""
+    of_id = {"imdb_number": imdb_alias, "wikidata_number": wikidata_alias}.get(key[0])
+    return of_id(key[1] or 0) if of_id else title_alias(key, 1)
 
 
 def _keys_of(item: Item) -> list[Key]:

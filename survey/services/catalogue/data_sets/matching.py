@@ -9,7 +9,7 @@ import numpy as np
 from recommender.dataset import Catalogue, Dataset
 from recommender.titles import normalising
 from survey.models import Item, ItemAlias
-from survey.models.catalogue.films import TITLE_LENGTH, imdb_alias
+from survey.models.catalogue.films import imdb_alias, title_alias
 from survey.services.catalogue.facts import FIELDS, Facts
 
 _UNUSED_IDS = 2**30  # stand-ins for rows still to be made start here
@@ -25,11 +25,6 @@ class Match:
 
 def film_name(film: Item) -> tuple[str, int | None]:
     return film.search_text.partition("\n")[0] or film.title, film.year
-
-
-def title_alias(name: tuple[str, int | None], place: int) -> str:
-    """`place` counts a data set's films of that title and year, from 1."""
-    return f"title|{name[0][:TITLE_LENGTH]}|{name[1]}|{place}"
 
 
 def match_films(data: Dataset) -> list[Match]:
