@@ -19,6 +19,7 @@ SURE_YEARS = 1  # a festival's year against a release's
 DOUBTFUL_YEARS = 3  # further apart, the same title is a remake or a namesake
 DISTINCTIVE_WORDS = 3
 LEAST_LIKENESS = 82  # of 100
+SIMILAR, YEAR_DIFFERS = "the title is similar", "the year differs"
 _BATCH = 500
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -163,11 +164,11 @@ class Matcher:
         if query.row.is_film is None:
             return "only the title and year agree"
         if film not in exact and (film not in loose or query.gap(film) or len(near) > 1):
-            return "the title is similar"
+            return SIMILAR
         if query.gap(film) > SURE_YEARS or (
             query.gap(film) and (len(near) > 1 or self._is_common(query, film))
         ):
-            return "the year differs"
+            return YEAR_DIFFERS
         return ""
 
     def _is_common(self, query: _Query, film: Film) -> bool:
@@ -194,9 +195,7 @@ class Matcher:
                 films = _distinct(
                     film for film in films + self._in_part(query) if query.allows(film, SURE_YEARS)
                 )
-                yield Match(
-                    candidates=tuple(films[:MOST_CANDIDATES]), doubt="the title is similar" if films else ""
-                )
+                yield Match(candidates=tuple(films[:MOST_CANDIDATES]), doubt=SIMILAR if films else "")
 
     def _in_part(self, query: _Query) -> list[Film]:
         """A whole title or subtitle in common may be a year out. A few words in common may not."""

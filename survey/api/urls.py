@@ -47,6 +47,7 @@ urlpatterns = [
     path("imports/<int:pk>/rows/", imports.RowList.as_view(), name="import-rows"),
     path("imports/<int:pk>/choices/", imports.Choices.as_view(), name="import-choices"),
     path("imports/<int:pk>/apply/", imports.Apply.as_view(), name="import-apply"),
+    path("imports/<int:pk>/skipped/", imports.Skipped.as_view(), name="import-skipped"),
     path("imports/<int:pk>/undo/", imports.Undo.as_view(), name="import-undo"),
     path("staff/", include("survey.api.staff.urls")),
     path("schema/", schema.Schema.as_view(), name="schema"),

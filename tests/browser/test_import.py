@@ -31,12 +31,13 @@ def test_upload_review_import_and_undo(open_site, rater, scripts):
     check(page)
     page.get_by_role("button", name="Save choices").click()
     expect(page.locator(".import-stars")).to_contain_text("2 →becomes 4")
-    page.get_by_role("link", name="1 Skipped").click()
+    page.get_by_role("link", name="2 New").click()
     expect(page.locator(".import-rows")).to_contain_text("<b>Dune</b>")
-    page.get_by_role("button", name="Import 2 ratings").click()
+    expect(page.locator(".import-changes")).to_contain_text("1 film will be added")
+    page.get_by_role("button", name="Import 3 ratings").click()
     expect(page.locator("h1")).to_have_text("Your ratings are in")
     check(page)
-    assert dict(rater.ratings.values_list("item__year", "stars")) == {1995: 4, 1998: 3}
+    assert dict(rater.ratings.values_list("item__year", "stars")) == {1995: 4, 1998: 3, 2021: 5}
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("h1")).to_have_text("This import is undone")
     assert dict(rater.ratings.values_list("item__year", "stars")) == {1995: 2}
@@ -68,6 +69,7 @@ def test_a_question_is_answered_and_choices_survive_leaving_the_page(open_site, 
     expect(page.get_by_role("radio", name="Film 0 (2000)")).to_be_checked()
     check(page)
     page.get_by_role("button", name="Replace mine anyway").click()
-    page.get_by_role("button", name="Import 3 ratings").click()
+    page.get_by_role("button", name="Import 31 ratings").click()
     expect(page.locator("h1")).to_have_text("Your ratings are in")
-    assert dict(rater.ratings.values_list("item__title", "stars")) == {"Film 0": 4, "Film 25": 4, "Heat": 1}
+    known = rater.ratings.filter(item__awaits_review=False)
+    assert dict(known.values_list("item__title", "stars")) == {"Film 0": 4, "Film 25": 4, "Heat": 1}

@@ -7,10 +7,12 @@ from typing import Literal
 
 from recommender.errors import InputError
 from recommender.readers.personal.layouts import KNOWN_KEYS, Layout
+from recommender.readers.personal.rows import About
 from recommender.readers.personal.scales import HIGHEST_SCALE, LOWEST_SCALE, Scale, read_rating
 from recommender.readers.tables.delimited import column_key
 from recommender.titles.normalising import fold
 
+LISTS = (About.SEEN.value, About.WATCHLIST.value)
 MOST_EXAMPLES = 5
 MOST_OFF_SCALE = 0.1  # the share of ratings that may be off the scale without putting it in doubt
 
@@ -30,20 +32,32 @@ Columns = Mapping[str, Sequence[str]]  # the filled cells, by the name that the 
 class Answers:
     column: str = ""
     scale: int | None = None
+    unrated: str = ""  # which of LISTS the films with no rating belong on
 
     def __post_init__(self) -> None:
         if self.scale is not None and not LOWEST_SCALE <= self.scale <= HIGHEST_SCALE:
             raise InputError(f"The highest rating must be from {LOWEST_SCALE} to {HIGHEST_SCALE}.")
+        if self.unrated not in ("", *LISTS):
+            raise InputError("Films with no rating are either seen or on the watchlist.")
+
+
+class NoRatings(InputError):
+    """The sheet may still be a list of films."""
 
 
 class Question(InputError):
     """The file can be read once the person has given `Answers`."""
 
-    def __init__(self, about: Literal["column", "scale"], text: str, columns: Columns) -> None:
+    def __init__(self, about: Literal["column", "scale", "unrated"], text: str, columns: Columns) -> None:
         super().__init__(text)
         self.about = about
         # The columns to choose from, or the one whose scale is unknown, with some ratings from each.
         self.examples = {name: _examples(cells) for name, cells in columns.items()}
+
+
+def which_list(file: str) -> Question:
+    text = f"{file} does not say whether you have seen its unrated films, or mean to watch them."
+    return Question("unrated", text, {})
 
 
 def choose(file: str, columns: Columns, layout: Layout, answers: Answers) -> tuple[str, Scale]:
@@ -57,7 +71,9 @@ def choose(file: str, columns: Columns, layout: Layout, answers: Answers) -> tup
     if layout.out_of and column_key(name) == column_key(layout.rating) and not answers.scale:
         return name, Scale(layout.out_of)
     top = _top(file, name, columns[name], answers.scale)
-    return name, Scale(top, any_fraction=answers != Answers(), from_zero=layout.zero_is_rating)
+    return name, Scale(
+        top, any_fraction=bool(answers.column or answers.scale), from_zero=layout.zero_is_rating
+    )
 
 
 def _own_column(file: str, columns: Columns) -> str:
@@ -88,9 +104,9 @@ def _own_column(file: str, columns: Columns) -> str:
         )
     if offered := {name: columns[name] for name in (*likely, *numeric)}:
         raise Question("column", f"{file} does not say which column holds your own ratings.", offered)
-    raise InputError(
+    raise NoRatings(
         f"{file} has no column of ratings that are your own. It needs a header with Title, Year and Rating. "
-        "From Letterboxd, give the zip, ratings.csv or diary.csv."
+        "If it is only a list of films, name it watched.csv or watchlist.csv."
     )
 
 

@@ -1,9 +1,11 @@
-"""One person's ratings, whichever service they came from."""
+"""One person's ratings, watched films and watchlist, whichever service they came from."""
 
 import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
 from unicodedata import normalize
 
 from recommender.errors import InputError
@@ -11,6 +13,7 @@ from recommender.readers.personal.scales import Scale, to_stars
 from recommender.readers.tables import cells
 from recommender.readers.tables.table import BadCell
 from recommender.readers.tables.times import moment
+from recommender.titles.normalising import display_titles, split_year
 
 MAX_MEGABYTES = 20  # of an upload, and of all that is unpacked from it
 MAX_BYTES = MAX_MEGABYTES * 2**20
@@ -20,6 +23,17 @@ NO_RATING = "no rating"
 _EARLIEST = 10**8  # 1973; a smaller number is a year or a spreadsheet's day number, not Unix time
 _SLACK = 2 * 86_400  # for time zones
 _YEAR_IN_DATE = re.compile(r"\b(?:18|19|20)\d\d\b")
+_GENRES = {"family": "Children", "science-fiction": "Sci-Fi", "science fiction": "Sci-Fi"}  # as MovieLens
+
+
+class About(StrEnum):
+    """What a row says of its film."""
+
+    RATING = "rating"
+    SEEN = "seen"
+    WATCHLIST = "watchlist"
+    DISMISSAL = "dismissal"
+    FILM = "film"  # only its tags, or that the person added it
 
 
 @dataclass(slots=True)
@@ -36,11 +50,23 @@ class Row:
     time: int = 0
     tags: tuple[str, ...] = ()
     is_film: bool | None = True  # None: a type of title that we do not know
-    if_absent: str = "not in the catalogue"
+    if_absent: str = ""  # why it is not simply added, if the catalogue lacks it
     fallback: bool = False  # from a diary that came with the current ratings
-    only_tags: bool = False  # they are wanted although it has no rating
     fault: str = ""  # why it cannot be imported
     note: str = ""  # what was lost of a row that can
+    about: About = About.RATING
+    untitled: bool = False  # its IMDb id stands in for a title
+    facts: dict[str, Any] = field(default_factory=dict)  # what else it knows, such as the directors
+
+    def naming(self) -> tuple[str, int, list[str]]:
+        """The title, year and other titles that its film would have in the catalogue."""
+        if self.untitled:
+            return "", self.year, []
+        title, year = split_year(self.title)
+        shown, others = display_titles(title)
+        if self.year and others and not year:  # only catalogues put other titles in brackets
+            shown, others = title, []
+        return shown, self.year or year, [name for name in (self.original_title, *others) if name]
 
 
 @dataclass(frozen=True)
@@ -49,6 +75,8 @@ class Export:
     rows: list[Row] = field(default_factory=list)
     column: str = ""  # that a sheet's ratings were read from
     scale: int | None = None
+    unused: list[str] = field(default_factory=list)  # the other files of a zip
+    steering: dict[str, Any] = field(default_factory=dict)  # "adventure", and "tags" with their leans
 
 
 def check_size(name: str, size: int) -> None:
@@ -90,13 +118,34 @@ def fill(row: Row, text: dict[str, str], scale: Scale, day_first: bool | None = 
         row.stars = to_stars(text.get("rating", ""), scale)
     except BadCell as error:
         row.fault = f"the rating “{text['rating'][:40]}” {error}"
-    if not row.fault and not row.stars:
+    if row.stars:
+        row.about = About.RATING
+    elif not row.fault and row.about == About.RATING:
         row.fault = NO_RATING
-    if not row.fault and not (row.title or row.original_title or row.imdb or row.tmdb):
+    row.untitled = not (row.title or row.original_title)
+    if not row.fault and row.untitled and not (row.imdb or row.tmdb):
         row.fault = "no title or id"
     row.title = row.title or row.original_title or text.get("imdb", "")[: cells.MAX_ID]
+    row.facts = _facts(text)
     row.note = "; ".join(notes)
     return row
+
+
+def _facts(text: dict[str, str]) -> dict[str, Any]:
+    """They matter only if the film is new, so one that cannot be read is left out without a note."""
+    genres = (name.replace("_", "-") for name in _names(text.get("genres", "")))
+    minutes = re.fullmatch(r"'?([0-9]{1,4})(?:[.,]00?)?(?: ?min\w*\.?)?", text.get("runtime", ""))
+    facts = {
+        "genres": [_GENRES.get(name.lower(), name) for name in genres],
+        "directors": _names(text.get("directors", "")),
+        "runtime": minutes and int(minutes[1]),
+    }
+    return {name: value for name, value in facts.items() if value}
+
+
+def _names(cell: str) -> list[str]:
+    names = map(cells.tidy, re.split(r"[|;]|,(?! ?[JS]r\b)", cell))
+    return [name for name in names if not cells.is_missing(name)]
 
 
 def _year(cell: str) -> int:

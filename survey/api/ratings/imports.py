@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -9,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from recommender.errors import InputError
-from recommender.readers.personal.rating_column import Answers
+from recommender.readers.personal.rating_column import LISTS, Answers
 from recommender.readers.personal.scales import HIGHEST_SCALE, LOWEST_SCALE
 from survey.api.base import Endpoint
 from survey.api.fields import IdField
@@ -24,7 +26,7 @@ class ImportColumnSerializer(serializers.Serializer):
 
 class ImportQuestionSerializer(serializers.Serializer):
     text = serializers.CharField()
-    asks = serializers.CharField(help_text="column or scale")
+    asks = serializers.CharField(help_text="column, scale or unrated")
     columns = ImportColumnSerializer(many=True)
 
 
@@ -36,6 +38,9 @@ class ImportAnswersSerializer(serializers.Serializer):
         min_value=LOWEST_SCALE,
         max_value=HIGHEST_SCALE,
         help_text="What they are out of.",
+    )
+    unrated = serializers.ChoiceField(
+        LISTS, required=False, write_only=True, help_text="The list for films with no rating."
     )
 
 
@@ -55,6 +60,10 @@ class RatingImportSerializer(ImportAnswersSerializer):
     question = ImportQuestionSerializer(read_only=True, allow_null=True)
     replace_newer = serializers.BooleanField(read_only=True)
     counts = serializers.DictField(child=serializers.IntegerField(), read_only=True)
+    unused = serializers.ListField(
+        child=serializers.CharField(), read_only=True, allow_null=True, help_text="A zip's other files."
+    )
+    recoverable = serializers.IntegerField(read_only=True, help_text="Rows that `skipped/` would bring in.")
     created = serializers.DateTimeField(read_only=True)
 
 
@@ -65,7 +74,7 @@ class ImportRowSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = ImportRow
-        exclude = ["batch", "timestamp", "old_timestamp"]
+        exclude = ["batch", "timestamp", "old_timestamp", "facts"]
 
 
 class RowQuery(serializers.Serializer):
@@ -74,7 +83,13 @@ class RowQuery(serializers.Serializer):
 
 class ImportChoiceSerializer(serializers.Serializer):
     row = IdField()
-    item = IdField(allow_null=True)
+    item = IdField(allow_null=True, required=False)
+    add = serializers.BooleanField(default=False, help_text="Add it as a new film, in place of an item.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.get("item") if attrs["add"] else "item" not in attrs:
+            raise serializers.ValidationError(_("Give either an item, which may be null, or add."))
+        return attrs
 
 
 class ImportChoicesSerializer(serializers.Serializer):
@@ -88,7 +103,8 @@ class ImportEndpoint(Endpoint):
         return imports.current(get_object_or_404(self.rater.rating_imports, pk=self.kwargs["pk"]))
 
     def described(self, batch: RatingImport, status: int = 200) -> Response:
-        return Response(RatingImportSerializer(batch).data, status=status)
+        now = get_object_or_404(imports.kept(self.rater), pk=batch.pk)
+        return Response(RatingImportSerializer(now).data, status=status)
 
 
 class ImportList(ListAPIView, ImportEndpoint):
@@ -97,7 +113,7 @@ class ImportList(ListAPIView, ImportEndpoint):
     parser_classes = [MultiPartParser]
 
     def get_queryset(self) -> QuerySet[RatingImport]:
-        return self.rater.rating_imports.select_related("job")
+        return imports.kept(self.rater)
 
     @extend_schema(responses={202: RatingImportSerializer})
     def post(self, request: Request) -> Response:
@@ -144,23 +160,33 @@ class RowList(ListAPIView, ImportEndpoint):
 class Choices(ImportEndpoint):
     @extend_schema(request=ImportChoicesSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Give doubtful rows one of their candidates, or null to skip them."""
+        """Give doubtful rows one of their candidates, a new film, or null to skip them."""
         batch, choices = self.batch(), self.body(ImportChoicesSerializer)["choices"]
-        imports.choose(batch, {choice["row"]: choice["item"] for choice in choices})
+        imports.choose(
+            batch, {one["row"]: imports.NEW_FILM if one["add"] else one["item"] for one in choices}
+        )
         return self.described(batch)
 
 
 class Apply(ImportEndpoint):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
-        """Make the new and changed ratings."""
+        """Add the new films, and make the ratings and entries."""
         imports.apply(batch := self.batch())
+        return self.described(batch)
+
+
+class Skipped(ImportEndpoint):
+    @extend_schema(request=None)
+    def post(self, request: Request, pk: int) -> Response:
+        """Bring in the rows that it skipped before imports could add films."""
+        imports.bring_in(batch := self.batch())
         return self.described(batch)
 
 
 class Undo(ImportEndpoint):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
-        """Leave your ratings and tags as if it had never been applied."""
+        """Leave everything as if it had never been applied."""
         imports.undo(batch := self.batch())
         return self.described(batch)

@@ -3,6 +3,7 @@ from datetime import datetime
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from recommender.readers.personal.rows import About
 from survey.models.catalogue.films import TITLE_LENGTH, Item
 from survey.models.jobs import Job
 from survey.models.people.users import User
@@ -10,7 +11,7 @@ from survey.models.ratings import moment
 
 
 class RatingImport(models.Model):
-    """One file of one person's ratings."""
+    """One file of one person's ratings, watched films or watchlist."""
 
     class Status(models.TextChoices):
         READING = "reading", _("Being read")
@@ -31,7 +32,9 @@ class RatingImport(models.Model):
     replace_newer = models.BooleanField(default=False)
     stage = models.CharField(max_length=10, choices=Status, default=Status.READING)
     compared_version = models.BigIntegerField(default=-1)  # the person's, when the preview was worked out
-    counts = models.JSONField(default=dict)  # rows of each kind; "undated", "tagged", "outdated", "kept"
+    counts = models.JSONField(default=dict)  # rows of each kind, and others: see `recount`
+    unused = models.JSONField(null=True)  # the names of a zip's other files
+    steering = models.JSONField(null=True)  # "adventure", and "tags" with their leans
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -58,6 +61,11 @@ class ImportRow(models.Model):
     class Kind(models.TextChoices):
         NEW = "new", _("New")
         CHANGED = "changed", _("Changed")
+        # A row with no rating that changes something is named after what it is about.
+        SEEN = About.SEEN.value, _("Seen")
+        WATCHLIST = About.WATCHLIST.value, _("Watchlist")
+        DISMISSAL = About.DISMISSAL.value, _("Not interested")
+        FILM = About.FILM.value, _("Film or tags only")
         UNCHANGED = "unchanged", _("Unchanged")
         DOUBTFUL = "doubtful", _("To review")
         SKIPPED = "skipped", _("Skipped")
@@ -75,10 +83,17 @@ class ImportRow(models.Model):
     stars = models.FloatField(null=True)
     timestamp = models.BigIntegerField(default=0)
     tags = models.JSONField(null=True)
+    about = models.CharField(
+        max_length=10, choices=[(about.value, about.value) for about in About], default=About.RATING.value
+    )
+    facts = models.JSONField(null=True)  # that a new film would be made of
 
-    # A skipped row has a film too if its rating is older than the person's, or it brings only tags.
+    # A skipped row has a film too if its rating is older than the person's.
+    # A doubtful row's `item` or `adds_film` is what it takes unless the person decides.
     item = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="+")
     candidates = models.JSONField(null=True)  # film ids
+    adds_film = models.BooleanField(default=False)  # one that the person's catalogue lacked
+    assumed = models.BooleanField(default=False)  # it was doubtful, and was applied undecided
 
     # The person's rating of the film before the import.
     old_stars = models.FloatField(null=True)

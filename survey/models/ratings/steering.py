@@ -7,7 +7,15 @@ from survey.models.catalogue.films import TAG_LENGTH, Item
 from survey.models.people.users import User
 
 
-class Steering(models.Model):
+class Choice(models.Model):
+    # The ids of the person's imports that brought it, in the order applied. It goes when all are undone.
+    added_by_imports = models.JSONField(null=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class Steering(Choice):
     """Only people who have steered have one, so that one query settles it for everyone else."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="steering")
@@ -21,7 +29,7 @@ class Steering(models.Model):
         ]
 
 
-class SteeredTag(models.Model):
+class SteeredTag(Choice):
     steering = models.ForeignKey(Steering, models.CASCADE, db_index=False, related_name="tags")
     tag = models.CharField(max_length=TAG_LENGTH)  # by name, because genres count as tags
     lean = models.CharField(max_length=5, choices=[(lean.value, lean.value) for lean in Lean])
@@ -30,7 +38,7 @@ class SteeredTag(models.Model):
         constraints = [models.UniqueConstraint(fields=["steering", "tag"], name="one_lean_per_tag")]
 
 
-class Dismissal(models.Model):
+class Dismissal(Choice):
     """Not interested: the film leaves this person's lists, and says nothing about their taste."""
 
     steering = models.ForeignKey(Steering, models.CASCADE, db_index=False, related_name="dismissals")

@@ -5,6 +5,7 @@ import io
 import json
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -14,9 +15,10 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 from django.utils.text import get_valid_filename
 
+from recommender.readers.personal.own_data import FACT_COLUMNS
 from recommender.titles.normalising import imdb_code
-from recommender.writers.spreadsheet import escape_formula
-from survey.models import Item, Tag, User
+from recommender.writers.spreadsheet import escape_formula, join_cell, unescape_formula
+from survey.models import AddedFilm, Credit, GenredItem, Item, Tag, TaggedItem, User
 from survey.models.ratings import moment
 from survey.services import start
 from survey.services.ratings import watchlist
@@ -133,10 +135,49 @@ def _table(label: str, path: str, user: User) -> Iterator[Iterable[Any]]:
             columns[field.name] = f"{field.name}__name"
         elif field.name != path and field.name not in SECRET_FIELDS:
             columns[field.name] = field.attname
-    yield [name.replace("imdb_number", "imdb_id") for name in columns]
+    facts = _facts(user) if model is AddedFilm else None
+    header = [name.replace("imdb_number", "imdb_id") for name in columns]
+    yield header if facts is None else [*header, *FACT_COLUMNS]
     rows = IN_FORCE[label](user) if label in IN_FORCE else model._default_manager.filter(**{path: user})
     for row in rows.order_by("pk").values_list(*columns.values()):
-        yield map(_readable, columns, row)
+        cells = dict(zip(columns, map(_readable, columns, row), strict=True))
+        yield [*cells.values(), *(facts.get(cells["film_id"], ()) if facts else ())]
+
+
+def _facts(user: User) -> dict[int, list[Any]]:
+    """FACT_COLUMNS for each film that they added, from which another site can make it again."""
+    films = Item.objects.filter(pk__in=user.added_films.values("item"))
+    credits = Credit.objects.filter(item__in=films)
+    sources = (
+        GenredItem.objects.filter(item__in=films).values_list("item", "genre__name"),
+        TaggedItem.objects.filter(item__in=films)
+        .exclude(tag__status=Tag.Status.HIDDEN)
+        .values_list("item", "tag__name"),
+        *(
+            credits.filter(role=role).values_list("item", "name")
+            for role in (Credit.Role.DIRECTOR, Credit.Role.CAST)
+        ),
+    )
+    names: dict[tuple[int, int], list[str]] = defaultdict(list)
+    for place, pairs in enumerate(sources):
+        for item, name in pairs.order_by("pk"):
+            names[item, place].append(name)
+    return {
+        film.pk: [
+            _joined(film.other_titles.splitlines()),
+            *(_joined(names[film.pk, place]) for place in range(len(sources))),
+            _joined(film.countries.splitlines()),
+            film.wikidata_id,
+            film.synopsis,
+            film.synopsis_url,
+            film.runtime,
+        ]
+        for film in films
+    }
+
+
+def _joined(names: list[str]) -> str:
+    return unescape_formula(join_cell(names))  # every cell is escaped as it is written
 
 
 def _readable(column: str, value: Any) -> Any:

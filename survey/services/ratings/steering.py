@@ -18,6 +18,7 @@ from survey.services.ratings import own_tags
 from survey.services.ratings.locking import hold_film
 
 MOST_TAGS, MOST_DISMISSALS = 200, 10_000
+_OWN = {"added_by_imports": None}  # chosen by hand, so undoing an import leaves it
 
 
 def steered_tags(user: User) -> QuerySet[SteeredTag]:
@@ -50,7 +51,7 @@ def steer_tag(user: User, text: str, lean: str) -> SteeredTag:
     with _changing(user) as steering:
         if steering.tags.exclude(tag=tag).count() >= MOST_TAGS:
             raise InputError(_("You can steer %(most)d tags. Remove one first.") % {"most": MOST_TAGS})
-        return steering.tags.update_or_create(tag=tag, defaults={"lean": lean})[0]
+        return steering.tags.update_or_create(tag=tag, defaults={"lean": lean, **_OWN})[0]
 
 
 def release_tag(user: User, text: str) -> None:
@@ -64,7 +65,7 @@ def dismiss(user: User, item: Item) -> Dismissal:
             raise InputError(
                 _("You can set aside %(most)d films. Bring one back first.") % {"most": MOST_DISMISSALS}
             )
-        return steering.dismissals.get_or_create(item=item)[0]
+        return steering.dismissals.update_or_create(item=item, defaults=_OWN)[0]
 
 
 def restore(user: User, item: Item) -> None:
@@ -75,7 +76,7 @@ def set_adventure(user: User, stop: int) -> None:
     if stop not in ADVENTURE_SPREADS:
         raise InputError(_("Adventure runs from -2 to 2, in whole steps."))
     with _changing(user) as steering:
-        steering.adventure = stop
+        steering.adventure, steering.added_by_imports = stop, None
         steering.save()
 
 

@@ -31,6 +31,7 @@ def add(user: User, item: Item) -> Watchlist:
     """A film that they have rated or seen can be added too, to see it again."""
     item = hold_film(user, item)
     if existing := entries(user).filter(item=item).first():
+        user.watchlist.filter(item=item).update(added_by_imports=None)  # so that undoing an import leaves it
         return existing
     if entries(user).count() >= MOST_FILMS:
         raise InputError(_("Your watchlist holds %(most)d films. Remove one first.") % {"most": MOST_FILMS})

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
@@ -17,7 +18,8 @@ from survey.services.ratings import imports
 from survey.views.base import RaterRequest, choice, page_of, refusal_as_message
 
 Kind = ImportRow.Kind
-FIRST_SHOWN = (Kind.DOUBTFUL, Kind.CHANGED, Kind.NEW, Kind.SKIPPED, Kind.UNCHANGED)
+UNRATED = (Kind.SEEN, Kind.WATCHLIST, Kind.DISMISSAL, Kind.FILM)  # whose tabs show only if they have rows
+FIRST_SHOWN = (Kind.DOUBTFUL, Kind.CHANGED, Kind.NEW, *UNRATED, Kind.SKIPPED, Kind.UNCHANGED)
 ROWS_A_PAGE = 25
 _ID = re.compile(r"[0-9]{1,18}")
 
@@ -35,7 +37,7 @@ def upload(request: RaterRequest) -> HttpResponse:
             error = str(refusal)
     context = {
         "error": error,
-        "history": request.user.rating_imports.select_related("job"),
+        "history": imports.kept(request.user),
         "most": {"bytes": MAX_BYTES, "megabytes": MAX_MEGABYTES, "rows": MAX_ROWS},
     }
     return render(request, "ratings/import_upload.html", context, status=400 if error else 200)
@@ -46,7 +48,7 @@ def detail(request: RaterRequest, import_id: int) -> HttpResponse:
     if request.method == "POST" and not RatingImport.objects.filter(pk=import_id).exists():
         messages.info(request, _("That import has been discarded."))
         return redirect("import-ratings")
-    batch = get_object_or_404(request.user.rating_imports.select_related("job"), pk=import_id)
+    batch = get_object_or_404(imports.kept(request.user), pk=import_id)
     if request.method == "POST":
         with refusal_as_message(request):
             return HttpResponseRedirect(_change(request, batch))
@@ -62,15 +64,28 @@ def detail(request: RaterRequest, import_id: int) -> HttpResponse:
     reviewing = can_review and kind == Kind.DOUBTFUL
     rows = doubted if reviewing else batch.rows.filter(kind=kind)
     page = page_of(request, rows.select_related("item").order_by("pk"), ROWS_A_PAGE)
+    undecided = counts.get("undecided", 0)
+    numbers, left_out = Counter(counts), counts.get(Kind.DOUBTFUL, 0)
+    if batch.stage == RatingImport.Status.PREVIEW:
+        left_out -= undecided
+    elif can_review:
+        numbers[Kind.DOUBTFUL] += undecided
+    coming = imports.coming(batch)
     context = {
         "batch": batch,
         "kind": kind,
         "reviewing": reviewing,
-        "tabs": [(name, label, counts.get(name, 0), name in tabs) for name, label in Kind.choices],
-        "to_write": counts.get(Kind.NEW, 0) + counts.get(Kind.CHANGED, 0),
+        "tabs": [
+            (name, label, numbers[name], name in tabs)
+            for name, label in Kind.choices
+            if name in tabs or name not in UNRATED
+        ],
+        "coming": coming,
+        "only_ratings": coming.keys() == {"rating"},
+        "left_out": left_out,
         "scales": {"lowest": LOWEST_SCALE, "highest": HIGHEST_SCALE},
         "page": page,
-        "rows": imports.rows_of(page),
+        "rows": imports.rows_of(batch, page),
     }
     return render(request, "ratings/import.html", context)
 
@@ -84,9 +99,12 @@ def _change(request: RaterRequest, batch: RatingImport) -> str:
     if "undo" in form:
         imports.undo(batch)
         return request.path
+    if "skipped" in form:
+        imports.bring_in(batch)
+        return request.path
     if "answer" in form:
         scale = _number(typed) if (typed := form.get("scale")) else None
-        imports.answer(batch, Answers(form.get("column", ""), scale))
+        imports.answer(batch, Answers(form.get("column", ""), scale, form.get("unrated", "")))
         return request.path
     if "reopen" in form:
         imports.reopen(batch, row := _number(form.get("reopen", "")))
@@ -107,7 +125,7 @@ def _change(request: RaterRequest, batch: RatingImport) -> str:
     if "go" in form or "newer" in form:
         return request.get_full_path()
     if not choices:
-        raise InputError(_("Choose a film, or “None of these”, for at least one row."))
+        raise InputError(_("Make or change a choice for at least one row."))
     return _review_from(request, batch, min(choices))
 
 
@@ -120,17 +138,21 @@ def _review_from(request: RaterRequest, batch: RatingImport, row: int) -> str:
     return f"{request.path}?show={Kind.DOUBTFUL}&page={before // ROWS_A_PAGE + 1}"
 
 
-def _choices(form: QueryDict) -> dict[int, int | None]:
+def _choices(form: QueryDict) -> dict[int, imports.Choice]:
     """From the fields row-ID. The button `accept` adds only-ID, each row's one suggestion, beneath them.
 
     A choice that was already saved is sent empty, so that a stale tab cannot put it back.
     """
     return {
-        _number(name.removeprefix(prefix)): _number(form.get(name, "")) or None
+        _number(name.removeprefix(prefix)): _choice(form.get(name, ""))
         for prefix in (("only-", "row-") if "accept" in form else ("row-",))
         for name in form
         if name.startswith(prefix) and form[name]
     }
+
+
+def _choice(text: str) -> imports.Choice:
+    return imports.NEW_FILM if text == imports.NEW_FILM else _number(text) or None
 
 
 def _number(text: str) -> int:

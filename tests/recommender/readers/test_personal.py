@@ -216,3 +216,44 @@ def test_no_rows_can_sink_a_good_one_before_them(read, lines):
     rows = read("Name,Year,Letterboxd URI,Rating,Date\nHeat,1995,,4,\n" + "\n".join(lines))
     assert (rows[0].title, rows[0].stars) == ("Heat", 4)
     assert all(row.fault or row.stars in [halves / 2 for halves in range(1, 11)] for row in rows)
+
+
+IMDB_LIST = "Position,Const,Created,Title,Your Rating,Date Rated\n"
+TRAKT = '[{"%s": "2024-01-31T10:00:00.000Z", "movie": {"title": "Heat", "year": 1995}}]'
+
+
+@pytest.mark.parametrize(
+    ("files", "abouts"),
+    [
+        ({"watched.csv": "Date,Name,Year,Letterboxd URI\n2024-01-31,Heat,1995,h"}, ["seen"]),
+        ({"watchlist (1).csv": "Date,Name,Year,Letterboxd URI\n2024-01-31,Heat,1995,h"}, ["watchlist"]),
+        ({"CHECKINS.csv": f"{IMDB_LIST}1,tt1,2024-01-31,Heat,,"}, ["seen"]),
+        ({"WATCHLIST.csv": f"{IMDB_LIST}1,tt1,2024-01-31,Heat,8,2020-01-01"}, ["rating", "watchlist"]),
+        ({"WATCHLIST.csv": f"{IMDB_LIST}1,tt1,2020-01-01,Heat,8,2024-01-31"}, ["rating"]),
+        ({"mine.csv": "Title,Rating,Watched on\nUp,4,\nHeat,,2024-01-31"}, ["rating", "seen"]),
+        ({"watched/watched-movies-1.json": TRAKT % "last_watched_at", "watched-history.json": "?"}, ["seen"]),
+        ({"watched-history-2.json": TRAKT % "watched_at"}, ["seen"]),
+        ({"lists/watchlist.json": TRAKT % "listed_at", "lists-favorites.json": "[]"}, ["watchlist"]),
+    ],
+)
+def test_lists_are_known_by_their_names_and_keep_their_dates(read, files, abouts):
+    rows = read(files)
+    assert [(row.about, row.fault) for row in rows] == [(about, "") for about in abouts]
+    assert day(rows[-1]) == "2024-01-31"
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Date,Name,Year,Letterboxd URI\n,Heat,1995,h", f"{IMDB_LIST}1,tt1,,Heat,,", TRAKT % "listed_at"],
+)
+def test_a_list_with_another_name_is_asked_about(read, content):
+    with pytest.raises(Question, match="have seen its unrated films"):
+        read(content)
+    assert [row.about for row in read(content, unrated="watchlist")] == ["watchlist"]
+
+
+def test_a_bad_list_is_named_and_does_not_sink_the_ratings(tmp_path):
+    (tmp_path / "ratings.csv").write_text("Title,Rating\nHeat,4\n")
+    (tmp_path / "watched.csv").write_text("nothing\n")
+    export = read_export(tmp_path)
+    assert len(export.rows) == 1 and "watched.csv does not name its films" in export.unused[0]

@@ -31,7 +31,7 @@ def row(title, year=0, line=2, stars=4, **more):
 
 
 def found(*rows):
-    return [o.film.id if o.film else [film.id for film in o.candidates] for o in settle(rows, FILMS)]
+    return [o.film.id if o.film else [film.id for film in o.candidates or ()] for o in settle(rows, FILMS)]
 
 
 @pytest.mark.parametrize(
@@ -107,3 +107,23 @@ def test_films_that_the_file_tells_apart_are_not_merged():
 )
 def test_numbers_become_digits(words, digits):
     assert in_digits(words.split()) == digits.split()
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (row("Scream", 2022), "new"),
+        (row("Scream", 1999), "new"),
+        (row("Mulholland Dr.", 2001), "new"),
+        (row("Psycho", 1961), 2),
+        (row("Star Wars", 1977), 7),
+        (row("Psycho"), None),
+        (row("Emma", 1996), None),
+        (row("Some Series", 2012, is_film=False, if_absent="a show"), None),
+        (row("Some Anime", 2012, is_film=None, if_absent="it may not be a film"), None),
+        (row("", tmdb=5, untitled=True), None),
+    ],
+)
+def test_what_a_row_takes_when_nobody_decides(given, expected):
+    (outcome,) = settle([given], FILMS)
+    assert ("new" if outcome.is_new else outcome.likeliest and outcome.likeliest.id) == expected

@@ -76,12 +76,14 @@ def test_the_samples_give_the_expected_ratings(request, real, rater, examples):
         rater.ratings.all().delete()
         call_command("import_ratings", "rater", examples / "exports" / name, stdout=(out := StringIO()))
         rows = [row for row in expected if row["file"] == name]
-        assert dict(rater.ratings.values_list("item__imdb_number", "stars")) == {
+        new = rater.ratings.filter(item__awaits_review=True)
+        assert [str(rating.item) for rating in new] == (["Dune (2021)"] if name == "letterboxd.csv" else [])
+        assert dict(rater.ratings.exclude(pk__in=new).values_list("item__imdb_number", "stars")) == {
             IMDB[int(row["movieId"])]: float(row["stars"]) for row in rows if row["movieId"]
         }
-        for row in (row for row in rows if not row["movieId"]):
+        for row in (row for row in rows if not row["movieId"] and row["title"] != "Dune"):
             (line,) = (line for line in out.getvalue().splitlines() if row["title"] in line)
-            assert line.endswith(f"skipped: {row['reason_not_imported'].partition(' (')[0]}")
+            assert ": skipped: " in line and line.endswith(row["reason_not_imported"])
 
 
 @pytest.fixture
@@ -108,7 +110,12 @@ def misread_films(db):
         ("imdb-date-added.csv", {"The Matrix": 4.5, "Heat": 3}, [], "0 skipped"),
         ("letterboxd-review-tags.zip", {"Heat": 4}, ["film club"], "1 new"),
         ("tagrec-own-data.zip", {"Fargo": 4}, ["film club"], "0 skipped"),
-        ("titles.csv", {"Gone in 60 Seconds": 3, "I Heart Huckabees": 4}, [], "It may be Saw VII 3D"),
+        (
+            "titles.csv",
+            {"Gone in 60 Seconds": 3, "I Heart Huckabees": 4, "Saw 3D": 1},
+            [],
+            "It may be Saw VII 3D",
+        ),
         ("long-review.csv", {"Heat": 4, "Casino": 3}, [], "0 skipped"),
         ("movary.csv", {"Heat": 4, "Fargo": 2}, [], "no usable date"),
         ("criticker.csv --scale 10", {"Heat": 4}, [], "Criticker ratings"),

@@ -24,9 +24,9 @@ def test_the_api_uploads_reviews_applies_and_undoes(api, rater):
     (row,) = api.get(f"{url}rows/?kind=doubtful").data["results"]
     assert heat.pk in row["candidates"]
     chosen = api.post(f"{url}choices/", {"choices": [{"row": row["id"], "item": heat.pk}]}, format="json")
-    assert (chosen.data["counts"]["new"], chosen.data["counts"]["skipped"]) == (1, 1)
+    assert (chosen.data["counts"]["new"], chosen.data["counts"]["films"]) == (2, 1)
     assert api.post(f"{url}apply/").data["status"] == "applied"
-    assert rater.ratings.get().item == heat
+    assert rater.ratings.get(stars=4).item == heat
     assert api.post(f"{url}undo/").data["status"] == "undone"
     assert api.delete(url).status_code == 204
     assert not rater.ratings.exists() and not rater.jobs.exists()
@@ -62,7 +62,7 @@ def test_query_counts_are_constant(visitor, rater, kind):
     counts = set()
     for size in (1, 30):
         names = [Item.objects.create(title=f"Film {size}x{n}", year=2000).title for n in range(size)]
-        rows = "".join(f"{name},2000,4\n{name},2003,4\n{name},1950,4\n" for name in names)
+        rows = "".join(f"{name},2000,4\n{name},2003,4\n{name},1950,4\n{name},1900,\n" for name in names)
         jobs.run((batch := imports.start(rater, sheet(rows))).job_id)
         with CaptureQueriesContext(connection) as queries:
             assert names[0] in visitor.get(f"/import/{batch.pk}/?show={kind}").text
@@ -120,12 +120,13 @@ def test_a_stale_discard_keeps_the_undo(visitor, rater):
     assert not rater.ratings.exists() and not rater.rating_imports.exists()
 
 
-def test_a_choice_can_be_changed_until_it_is_imported(visitor, rater):
+def test_a_choice_can_be_changed_before_and_after_importing(visitor, rater):
     old, new = (Item.objects.create(title="Psycho", year=year) for year in (1960, 1998))
     batch, url = read(rater, "Psycho,,4")
     row = f"row-{batch.rows.get().pk}"
     for choice in (old.pk, 0, new.pk):
         visitor.post(url, {row: choice, "save": ""})
     visitor.post(url, {row: "", "apply": ""})  # from a tab that showed an earlier choice
-    assert "already been imported as Psycho (1998)" in visitor.post(url, {row: old.pk}, follow=True).text
     assert rater.ratings.get().item == new
+    visitor.post(url, {row: old.pk})
+    assert rater.ratings.get().item == old

@@ -2,15 +2,16 @@
 
 import random
 from datetime import UTC, datetime
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from django.core.files.base import ContentFile
 
-from survey.models import Item, Tag
+from survey.models import Item, Tag, User
 from survey.services.catalogue import merge_films, merge_tags
 from survey.services.operations import jobs
-from survey.services.ratings import imports, own_tags, saving
+from survey.services.ratings import imports, own_tags, saving, seen, watchlist
 
 DAY = 86_400
 DATES = [0, 0, *(day * DAY for day in (17_000, 18_000, 19_000))]
@@ -195,3 +196,52 @@ def test_a_film_merged_while_the_file_is_matched_is_still_rated(rater, some_film
     jobs.run(batch.job_id)
     imports.apply(batch)
     assert rater.ratings.get().item == some_films[0]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_films_and_lists_stay_just_while_an_import_or_a_person_wants_them(seed, rater, tmp_path):
+    chance, titles = random.Random(seed), ["Alpha", "Beta", "Gamma"]
+    people = [rater, User.objects.create_user("other", shares_ratings=bool(seed % 2))]
+    files = {"ratings": "ratings.csv", "seen": "watched.csv", "watchlist": "watchlist.csv"}
+    by_hand = {"ratings": partial(saving.rate, stars=3), "seen": seen.mark, "watchlist": watchlist.add}
+    applied, lasting = {}, set()  # each is (person, list, title)
+
+    actions = "import import import import undo undo undo own forget"
+    for action in [*chance.choices(actions.split(), k=12), *["undo"] * 6]:
+        user, which = chance.choice(people), chance.choice(list(files))
+        if action == "import":
+            some = chance.sample(titles, chance.randint(1, 2))
+            lines = (f"{title},2020,{4 if which == 'ratings' else ''}\n" for title in some)
+            (path := tmp_path / files[which]).write_text("Title,Year,Rating\n" + "".join(lines))
+            imports.apply(batch := imports.read_file(user, path))
+            applied[batch] = {(user.pk, which, title) for title in some}
+        elif action == "own" and (film := Item.objects.visible_to(user).order_by("title").first()):
+            by_hand[which](user, film)
+            lasting.add((user.pk, which, film.title))
+        elif action in ("undo", "forget") and applied:
+            brought = applied.pop(batch := chance.choice(list(applied)))
+            getattr(imports, action)(batch)
+            lasting |= brought if action == "forget" else set()
+        wanted = lasting.union(*applied.values())
+        assert wanted == {
+            (person.pk, name, title)
+            for person in people
+            for name in files
+            for title in getattr(person, name).values_list("item__title", flat=True)
+        }
+        assert sorted(Item.objects.values_list("title", flat=True)) == sorted({use[2] for use in wanted})
+        for person in people:
+            visible = set(Item.objects.visible_to(person).values_list("title", flat=True))
+            assert visible >= {title for pk, _, title in wanted if pk == person.pk}
+
+
+def test_entries_of_merged_films_go_with_the_last_import(rater, some_films, tmp_path):
+    batches = []
+    for film in some_films[:2]:
+        (path := tmp_path / "watched.csv").write_text(f"imdbID\n{film.imdb_number}\n")
+        imports.apply(batch := imports.read_file(rater, path))
+        batches.append(batch)
+    merge_films(some_films[0], some_films[1:2])
+    for batch, left in zip(batches, (1, 0), strict=True):
+        imports.undo(batch)
+        assert rater.seen.count() == left

@@ -1,20 +1,23 @@
-"""Setting an import's rows against the ratings that the person has now."""
+"""Setting an import's rows against the ratings and lists that the person has now."""
 
 from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from recommender.errors import InputError
-from survey.models import ImportRow, Rating, RatingImport, User
+from recommender.readers.personal.rows import About
+from survey.models import ImportRow, Item, Rating, RatingImport, User
 from survey.services.engine import changes
 from survey.services.operations import bulk
+from survey.services.ratings.imports import lists, tags_and_adventure
 from survey.services.ratings.imports.history import ALWAYS, History, latest_possible, replay
 from survey.services.ratings.locking import hold
 
 Kind = ImportRow.Kind
-MATCHED = (Kind.NEW, Kind.CHANGED, Kind.UNCHANGED)
 WRITTEN = (Kind.NEW, Kind.CHANGED)
 OUTDATED = Q(kind=Kind.SKIPPED, item__isnull=False, stars__isnull=False)
+HAS_FILM = Q(item__isnull=False) | Q(adds_film=True)
+DECIDED = HAS_FILM & ~Q(kind=Kind.DOUBTFUL)
 
 
 def lock(user: User) -> None:
@@ -44,11 +47,10 @@ def as_of(batch: RatingImport, timestamp: int) -> int:
 
 def compare(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
     """Mark each matched row as new, changed, unchanged or outdated, and note what it would replace."""
-    rows.filter(kind__in=MATCHED, item=None).update(
-        kind=Kind.SKIPPED, reason="the film has left the catalogue"
-    )
-    _skip_merged_twins(rows.filter(item__isnull=False))
-    matched = rows.filter(item__isnull=False, stars__isnull=False)
+    prepare(batch, rows)
+    _skip_twins(batch, rows.filter(DECIDED, item__isnull=False))
+    lists.compare(batch, rows.filter(DECIDED))
+    matched = rows.filter(DECIDED, stars__isnull=False)
     own = Rating.objects.filter(user=batch.user, item=OuterRef("item"))
     matched.update(
         old_stars=Subquery(own.values("stars")), old_timestamp=Coalesce(Subquery(own.values("timestamp")), 0)
@@ -65,16 +67,38 @@ def compare(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
     recount(batch)
 
 
-def _skip_merged_twins(matched: QuerySet[ImportRow]) -> None:
-    """Merging films can leave two rows with one film. As in the merge itself, the later rating stays."""
-    shared = matched.values_list("item", flat=True).alias(rows=Count("pk")).filter(rows__gt=1)
-    for item in shared:
-        twins = matched.filter(item=item)
-        *earlier, latest = sorted(twins, key=lambda row: (bool(row.stars), row.timestamp, row.pk))
+def prepare(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
+    """Settle which rows add a film: theirs may have been deleted or made private since they were matched."""
+    hide_private(batch, rows)
+    lost = rows.exclude(HAS_FILM).exclude(kind__in=[Kind.SKIPPED, Kind.DOUBTFUL])
+    lost.filter(facts__isnull=True).update(kind=Kind.SKIPPED, reason="the film has left the catalogue")
+    lost.update(adds_film=True)
+    lists.skip_excess(batch.user, rows.filter(HAS_FILM))
+
+
+def hide_private(batch: RatingImport, rows: QuerySet[ImportRow]) -> None:
+    """A film that is private to others must look like one that does not exist."""
+    rows.filter(item__private=True).exclude(item__in=Item.objects.visible_to(batch.user)).update(item=None)
+
+
+def _skip_twins(batch: RatingImport, matched: QuerySet[ImportRow]) -> None:
+    """Merging or adding films can leave two rows with one film. As in a merge, the later rating stays.
+
+    A row that is not being compared has been applied already, and so stays.
+    """
+    everyone = batch.rows.filter(DECIDED, item__isnull=False)
+    shared = everyone.values_list("item", "about").alias(rows=Count("pk")).filter(rows__gt=1)
+    compared = set(matched.values_list("pk", flat=True)) if shared else set()
+    for item, about in shared:
+        twins = everyone.filter(item=item, about=about)
+        *earlier, latest = sorted(twins, key=lambda row: (row.pk not in compared, row.timestamp, row.pk))
         tags = dict.fromkeys(tag for row in (latest, *earlier) for tag in row.tags or ())
         twins.filter(pk=latest.pk).update(tags=list(tags) or None)
-        twins.exclude(pk=latest.pk).update(
-            kind=Kind.SKIPPED, item=None, reason=f"line {latest.line} has a later rating of this film"
+        has = (
+            "a later rating of this film" if about == About.RATING and latest.pk in compared else "this film"
+        )
+        twins.filter(pk__in=[row.pk for row in earlier if row.pk in compared]).update(
+            kind=Kind.SKIPPED, item=None, adds_film=False, reason=f"line {latest.line} has {has}"
         )
 
 
@@ -90,10 +114,14 @@ def _skip_outdated(batch: RatingImport, changed: QuerySet[ImportRow]) -> None:
 
 
 def recount(batch: RatingImport) -> None:
-    batch.counts = batch.rows.aggregate(
+    is_preview = batch.stage == RatingImport.Status.PREVIEW
+    steered = tags_and_adventure.count_new(batch) if is_preview else batch.counts.get("steering", 0)
+    batch.counts = {"steering": steered} | batch.rows.aggregate(
         **{kind: Count("pk", filter=Q(kind=kind)) for kind in Kind.values},
         undated=Count("pk", filter=Q(kind__in=WRITTEN, timestamp=0)),
-        tagged=Count("pk", filter=Q(item__isnull=False, tags__isnull=False)),
+        tagged=Count("pk", filter=HAS_FILM & Q(tags__isnull=False)),
+        films=Count("facts", distinct=True, filter=Q(adds_film=True)),
+        undecided=Count("pk", filter=Q(assumed=True) | (HAS_FILM & Q(kind=Kind.DOUBTFUL))),
         outdated=Count("pk", filter=OUTDATED),
     )
     batch.compared_version = changes.version_of(batch.user)

@@ -1,15 +1,16 @@
 """A diary's tags become the person's own, under the same rules as tags that they type."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from recommender.errors import InputError
 from survey.models import ImportRow, RatingImport, Tag, Tagging
 from survey.models.catalogue.spellings import tag_respellings
 from survey.services.operations import bulk
 from survey.services.ratings import own_tags
+from survey.services.ratings.imports import sources
 
 
 def usable(texts: Iterable[str]) -> tuple[list[str], str]:
@@ -53,7 +54,7 @@ def add(batch: RatingImport, rows: QuerySet[ImportRow]) -> bool:
             note = "; ".join(filter(None, (row.note, "some tags are left out: you have reached the limit")))
             rows.filter(pk=row.pk).update(note=note)
 
-    _credit({pk: {*imports, batch.pk} for pk, imports in _imported(batch).items() if pk in repeated})
+    sources.share(batch, batch.user.taggings.all(), repeated)
     words = _words({name for _, name in wanted})
     Tagging.objects.bulk_create(
         Tagging(
@@ -77,29 +78,9 @@ def _words(names: set[str]) -> dict[str, Tag]:
     return words
 
 
-def remove(batch: RatingImport) -> bool:
-    """Delete the tags that no other import brought too. Returns whether there were any."""
-    others = {pk: imports - {batch.pk} for pk, imports in _imported(batch).items() if batch.pk in imports}
-    _credit({pk: imports for pk, imports in others.items() if imports})
-    for ids in bulk.chunks(pk for pk, imports in others.items() if not imports):
+def remove(batch: RatingImport, films: Q) -> bool:
+    """Delete the tags on these films that no other import brought too. Returns whether there were any."""
+    gone = sources.withdraw(batch, batch.user.taggings.filter(films))
+    for ids in bulk.chunks(gone):
         own_tags.forget(Tagging.objects.filter(pk__in=ids))
-    return not all(others.values())
-
-
-def make_lasting(batch: RatingImport) -> None:
-    _credit({pk: set() for pk, imports in _imported(batch).items() if batch.pk in imports})
-
-
-def _imported(batch: RatingImport) -> dict[int, set[int]]:
-    """The person's taggings that undoing could remove, each with the imports that brought it."""
-    taggings = batch.user.taggings.filter(added_by_imports__isnull=False)
-    return {pk: set(imports or ()) for pk, imports in taggings.values_list("pk", "added_by_imports")}
-
-
-def _credit(taggings: dict[int, set[int]]) -> None:
-    alike = defaultdict(list)
-    for pk, imports in taggings.items():
-        alike[frozenset(imports)].append(pk)
-    for batches, pks in alike.items():
-        for ids in bulk.chunks(pks):
-            Tagging.objects.filter(pk__in=ids).update(added_by_imports=sorted(batches) or None)
+    return bool(gone)

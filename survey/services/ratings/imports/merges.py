@@ -1,8 +1,10 @@
 """Keeping imports reviewable, and undoing right, when two films or two tags become one."""
 
+from typing import Any
+
 from django.db.models import Model
 
-from survey.models import ImportRow, Item, RatingImport, Tagging
+from survey.models import AddedFilm, Dismissal, ImportRow, Item, RatingImport, Seen, Tagging, Watchlist
 from survey.models.ratings.imports import RatingStep
 from survey.services.ratings.imports.history import History
 
@@ -14,9 +16,13 @@ def before_merge(survivor: Model, merged: Model) -> None:
         _suggest_survivor(survivor.pk, merged.pk)
         # Their previews are out of date.
         RatingImport.objects.filter(rows__item=merged.pk).update(compared_version=-1)
-        _join_taggings("item", "tag_id", [survivor.pk, merged.pk])
+        films = [survivor.pk, merged.pk]
+        _join_sources(Tagging, "item", films, "user", "tag")
+        _join_sources(Dismissal, "item", films, "steering")
+        for model in (Seen, Watchlist, AddedFilm):
+            _join_sources(model, "item", films, "user")
     else:
-        _join_taggings("tag", "item_id", [survivor.pk, merged.pk])
+        _join_sources(Tagging, "tag", [survivor.pk, merged.pk], "user", "item")
 
 
 def _join_histories(survivor: int, merged: int) -> None:
@@ -34,11 +40,11 @@ def _suggest_survivor(survivor: int, merged: int) -> None:
         doubted.filter(pk=pk).update(candidates=list(films))
 
 
-def _join_taggings(key: str, other_key: str, ids: list[int]) -> None:
+def _join_sources(model: Any, key: str, ids: list[int], *alike: str) -> None:
     """Two that become one are the person's own if either was. If not, they come from the imports of both."""
-    both = Tagging.objects.filter(**{f"{key}__in": ids})
-    for user_id, same in set(both.filter(added_by_imports__isnull=False).values_list("user", other_key)):
-        twins = both.filter(user=user_id, **{other_key: same})
+    both = model.objects.filter(**{f"{key}__in": ids})
+    for same in set(both.filter(added_by_imports__isnull=False).values_list(*alike)):
+        twins = both.filter(**dict(zip(alike, same, strict=True)))
         imports = [batches or [] for batches in twins.values_list("added_by_imports", flat=True)]
         if len(imports) > 1:
             twins.update(added_by_imports=sorted(set().union(*imports)) if all(imports) else None)

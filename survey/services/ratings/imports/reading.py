@@ -17,19 +17,21 @@ from recommender.readers.personal.outcomes import Outcome, settle
 from recommender.readers.personal.rating_column import Answers, Question
 from recommender.readers.personal.rows import check_size
 from recommender.titles.matching import Film
-from survey.models import ImportRow, Item, Job, RatingImport, User
+from survey.models import ImportRow, Item, ItemAlias, Job, RatingImport, User
+from survey.models.catalogue.films import imdb_alias
 from survey.services.operations import jobs
-from survey.services.ratings.imports import comparing, diary_tags, writing
+from survey.services.ratings.imports import comparing, diary_tags, new_films, tags_and_adventure, writing
 
 Status = RatingImport.Status
 MOST_WAITING, MOST_KEPT = 3, 20  # imports of one person
+MOST_UNUSED = 100  # names of files
 PENDING = (Status.READING, Status.QUESTION, Status.PREVIEW)
 
 
 def start(user: User, upload: File, answers: Answers | None = None) -> RatingImport:
     """Queue an upload to be read. If the same one is still pending, give that instead."""
     check_size(upload.name or "", upload.size)
-    given, digest = _given(answers or Answers()), _digest(upload)
+    given, digest = _given(answers or Answers()), _digest(user, upload)
     with transaction.atomic():
         comparing.lock(user)
         for same in user.rating_imports.filter(digest=digest).select_related("job"):
@@ -46,9 +48,9 @@ def _given(answers: Answers) -> dict[str, Any]:
     return {name: said for name, said in asdict(answers).items() if said}
 
 
-def _digest(upload: File) -> str:
+def _digest(user: User, upload: File) -> str:
     """Of the catalogue's extent too, since a file sent again after films were added may match more."""
-    digest = hashlib.sha256(str(Item.objects.aggregate(Count("pk"), Max("pk"))).encode())
+    digest = hashlib.sha256(str(Item.objects.visible_to(user).aggregate(Count("pk"), Max("pk"))).encode())
     for chunk in upload.chunks():
         digest.update(chunk)
     return digest.hexdigest()
@@ -64,7 +66,7 @@ def answer(batch: RatingImport, answers: Answers) -> None:
         return
     comparing.lock_at(batch, Status.QUESTION)
     if not job or given == job.arguments:
-        raise InputError(_("Say which column holds your ratings, or what they are out of."))
+        raise InputError(_("Answer the question first: %s") % (batch.question or {}).get("text"))
     job.arguments, batch.stage, batch.question = given, Status.READING, None
     job.save(update_fields=["arguments"])
     batch.save(update_fields=["stage", "question"])
@@ -110,9 +112,13 @@ def _read(batch: RatingImport, path: Path, answers: Answers | None, progress: Pr
     progress("Reading the file", 0, 1)
     export = read_export(path, batch.file_name, answers)
     batch.service, batch.column, batch.scale = export.service, export.column, export.scale
-    outcomes = settle(export.rows, _catalogue(), progress)
+    unused = [name[-255:] for name in export.unused[:MOST_UNUSED]]
+    more = len(export.unused) - len(unused)
+    batch.unused = [*unused, f"{more:,} more"] if more else unused or None
+    batch.steering = tags_and_adventure.usable(export.steering)
+    outcomes = settle(export.rows, catalogue(batch.user), progress)
     progress("Preparing the preview", 0, 1)
-    rows = [_stored(outcome) for outcome in outcomes]
+    rows = [stored(outcome) for outcome in outcomes if not outcome.repeats]
     with transaction.atomic():
         comparing.lock(batch.user)
         if batch.pk and not RatingImport.objects.filter(pk=batch.pk).exists():
@@ -128,25 +134,32 @@ def _read(batch: RatingImport, path: Path, answers: Answers | None, progress: Pr
         comparing.compare(batch, batch.rows.all())
 
 
-def _catalogue() -> list[Film]:
-    films = Item.objects.order_by("-rating_count", "pk")  # so that the likeliest candidate comes first
-    return [
-        Film(pk, [title, *filter(None, others.splitlines())], year or 0, imdb or 0, tmdb or 0)
-        for pk, title, others, year, imdb, tmdb in films.values_list(
+def catalogue(user: User) -> list[Film]:
+    visible = Item.objects.visible_to(user).order_by("-rating_count", "pk")  # the likeliest candidate first
+    films = {
+        pk: Film(pk, [title, *filter(None, others.splitlines())], year or 0, imdb or 0, tmdb or 0)
+        for pk, title, others, year, imdb, tmdb in visible.values_list(
             "pk", "title", "other_titles", "year", "imdb_number", "tmdb_id"
         )
+    }
+    prefix = imdb_alias(0).removesuffix("0")
+    former = ItemAlias.objects.filter(key__startswith=prefix).values_list("item", "key")
+    merged = [
+        Film(pk, [], films[pk].year, int(key.removeprefix(prefix))) for pk, key in former if pk in films
     ]
+    return [*merged, *films.values()]
 
 
-def _stored(outcome: Outcome) -> ImportRow:
-    row, kinds = outcome.row, ImportRow.Kind
+def stored(outcome: Outcome) -> ImportRow:
+    """Comparing tells a new row from a changed one, and from one of a list."""
+    row, kinds, film = outcome.row, ImportRow.Kind, outcome.film or outcome.likeliest
     tags, refusal = diary_tags.usable(outcome.tags)
+    decided = kinds.NEW if film or outcome.is_new else kinds.SKIPPED
     return ImportRow(
-        kind=kinds.NEW
-        if outcome.film and row.stars
-        else kinds.DOUBTFUL
-        if outcome.candidates
-        else kinds.SKIPPED,
+        kind=decided if outcome.candidates is None else kinds.DOUBTFUL,
+        about=row.about.value,
+        facts=outcome.facts and new_films.fitted(outcome.facts),
+        adds_film=outcome.is_new,
         reason=outcome.reason,
         note="; ".join(filter(None, (row.note, refusal))),
         file=row.file[-255:],
@@ -156,8 +169,8 @@ def _stored(outcome: Outcome) -> ImportRow:
         stars=row.stars or None,
         timestamp=row.time,
         tags=tags or None,
-        item_id=outcome.film.id if outcome.film else None,
-        candidates=[film.id for film in outcome.candidates] or None,
+        item_id=film.id if film else None,
+        candidates=None if outcome.candidates is None else [film.id for film in outcome.candidates],
     )
 
 
