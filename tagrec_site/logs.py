@@ -4,7 +4,8 @@ import re
 from survey.services.operations.outages import is_outage
 
 SECRET_LINK = re.compile(
-    r"(password(?:/|%2F)set|study(?:/|%2F)join|(?:(?<=/)|(?<=%2F))(?<!survey/)invitation)(?:/|%2F)[^\s'\"]+",
+    r"(password(?:/|%2F)set|study(?:/|%2F)join|setup(?:/|%2F)claim"
+    r"|(?:(?<=/)|(?<=%2F))(?<!survey/)invitation)(?:/|%2F)[^\s'\"]+",
     re.IGNORECASE,
 )
 ADDRESS_PASSWORD = re.compile(r"(://[^\s:/@]*:)\S+@")

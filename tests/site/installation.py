@@ -1,12 +1,16 @@
 """A site driven from outside, as its owner and its raters would."""
 
+import atexit
 import json
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
+from functools import cache
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.parse import urlencode
@@ -37,6 +41,13 @@ class Site:
         )
         assert not (check and done.returncode), done.stderr
         return done
+
+    def begin_with(self, *arguments):
+        """Run a new site's first command. On SQLite, copy what it left the first time, which is quicker."""
+        if "DATABASE_URL" in self.env:
+            self.run(*arguments)
+        else:
+            shutil.copytree(_data_after(*arguments), self.data)
 
     def start(self, *arguments):
         """`serve`, `demo` or `worker`, once it says that it is running. A server gets an `address`."""
@@ -72,6 +83,14 @@ class Site:
     def stop(self):
         for process in self.processes:
             process.stop()
+
+
+@cache
+def _data_after(*arguments):
+    site = Site(Path(tempfile.mkdtemp(prefix="tagrec-model-site-")))
+    atexit.register(shutil.rmtree, site.folder)
+    site.run(*arguments)
+    return site.data
 
 
 class Visitor:

@@ -7,6 +7,8 @@ from tests.site.installation import Visitor
 
 
 def test_clicks_that_reach_different_processes_make_one_account(site):
+    site.begin_with("migrate")
+    site.run("add_user", "owner", "--admin")
     site.env["TAGREC_OPEN_SIGNUP"] = "1"
     addresses = [site.serve().address for _ in range(2)]
     browser = Visitor(addresses[0])
@@ -21,4 +23,4 @@ def test_clicks_that_reach_different_processes_make_one_account(site):
 
     with ThreadPoolExecutor() as pool:
         assert all("Log out" in page for page in pool.map(click, addresses))
-    assert site.query("SELECT username FROM survey_user") == [("ann",)]
+    assert site.query("SELECT username FROM survey_user WHERE NOT is_staff") == [("ann",)]

@@ -32,6 +32,7 @@ HEADROOM = 300 * 2**20
 def served(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("hardening"))
     site.env["TAGREC_METRICS_TOKEN"] = SECRET
+    site.begin_with("migrate")
     site.server = site.serve()
     site.port = urlsplit(site.server.address).port
     site.admin = Visitor(site.server.address)
@@ -176,6 +177,7 @@ def test_what_would_unpack_past_a_memory_cap_is_refused_by_its_limit(served):
 
 def test_logs_hold_no_links_or_tokens(served):
     links = [f"/password/set/MQ/{SECRET}/", f"/invitation/{SECRET}/", f"/study/join/{SECRET}/"]
+    links.append(f"/setup/claim/{SECRET}/")
     stranger, before = Visitor(served.server.address, SECRET), len(served.server.output)
     for link in links:
         with pytest.raises(HTTPError, match="403"):  # Django logs the path of a form without its CSRF token
@@ -190,5 +192,5 @@ def test_logs_hold_no_links_or_tokens(served):
             stranger.fetch("/api/v1/ratings/")
         database.execute("ALTER TABLE missing RENAME TO survey_apitoken")
     log = served.server.output[before:]
-    assert len(re.findall(r"(?:set|invitation|join)/…", log)) == len(links)
+    assert len(re.findall(r"(?:set|invitation|join|claim)/…", log)) == len(links)
     assert "survey_apitoken" in log and SECRET not in served.server.output

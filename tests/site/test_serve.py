@@ -1,3 +1,4 @@
+import re
 import signal
 import socket
 import sqlite3
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.site.faults import refusal
 from tests.site.installation import CHECKOUT, Visitor
 from tests.site.processes import is_alive, wait_for
 
@@ -20,11 +22,10 @@ def change(site, module, name, value):
     site.env |= {"DJANGO_SETTINGS_MODULE": "tagrec_site.settings", "PYTHONPATH": str(CHECKOUT)}
 
 
-def test_a_first_run_leads_to_a_rating_that_its_own_worker_picks_up(site):
+def test_a_first_run_in_the_shell_leads_to_a_rating_that_its_own_worker_picks_up(site):
     server = site.serve()
     assert server.address.startswith("http://127.0.0.1:")
-    assert "tagrec add_user NAME --admin" in server.output
-    assert "tagrec import_data starter" in server.output
+    assert f"{server.address}/setup/claim/" in server.output
     assert site.query("SELECT id FROM survey_user") == []
     greeting = server.output
 
@@ -40,10 +41,28 @@ def test_a_first_run_leads_to_a_rating_that_its_own_worker_picks_up(site):
     assert server.stop() == 0
     wait_for(lambda: not any(map(is_alive, family)))
     assert server.output == greeting
-    assert "To finish setting up" not in site.serve().output
+    assert len(site.serve().output.splitlines()) == 2  # where it is, and how to stop it
+
+
+def test_a_set_up_link_has_the_public_address_and_ends_with_a_restart_or_an_account(site):
+    site.begin_with("migrate")
+    site.env["TAGREC_URL"] = "http://films.example.org"
+    servers = [site.serve(), site.serve()]
+    old, new = (re.search(r"http://films.example.org(/setup/\S+)", each.output)[1] for each in servers)
+    for server in servers:  # every web process agrees, whichever printed it
+        assert refusal(Visitor(server.address).fetch, old)[0] == 404
+        assert "Welcome to your site" in Visitor(server.address).fetch(new)
+
+    site.run("add_user", "member")
+    assert "Set-up is closed" in refusal(Visitor(servers[1].address).fetch, new)[2]
+    site.stop()
+    greeting = site.serve().output
+    assert "/setup/" not in greeting
+    assert "tagrec add_user NAME --admin" in greeting and "tagrec import_data starter" in greeting
 
 
 def test_dead_children_are_replaced_and_a_killed_parent_leaves_none(site):
+    site.begin_with("migrate")
     server = site.serve()
     assert "ok" in Visitor(server.address).fetch("/healthz")
     children, family = server.children(), server.children(recursive=True)
@@ -64,7 +83,7 @@ def test_dead_children_are_replaced_and_a_killed_parent_leaves_none(site):
 
 
 def test_children_that_are_started_afresh_as_on_macos_serve_work_and_end_with_their_parent(site):
-    site.run("import_data", "starter")
+    site.begin_with("import_data", "starter")
     token = site.token_of_new_rater()
     change(site, "tagrec_site.supervisor", "START_METHOD", "spawn")
     site.env["TAGREC_WEB_WORKERS"] = "1"
@@ -80,6 +99,7 @@ def test_children_that_are_started_afresh_as_on_macos_serve_work_and_end_with_th
 
 
 def test_a_full_server_drops_the_longest_silent_and_a_stopping_one_answers_what_it_has_begun(site):
+    site.begin_with("migrate")
     change(site, "tagrec_site.web", "MOST_CONNECTIONS", 20)
     site.env["TAGREC_WEB_WORKERS"] = "1"
     server = site.serve()
@@ -103,6 +123,7 @@ def test_a_full_server_drops_the_longest_silent_and_a_stopping_one_answers_what_
 
 
 def test_a_busy_port_is_reported_in_one_line(site):
+    site.begin_with("migrate")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = site.run("serve", "--port", taken.getsockname()[1], check=False)
     (line,) = done.stderr.splitlines()
@@ -115,6 +136,7 @@ def test_it_answers_to_the_host_that_it_was_given_and_to_no_other(site):
         socket.create_server(("127.0.0.2", 0)).close()
     except OSError:
         pytest.skip("this system has only one loopback address")
+    site.begin_with("migrate")
     visitor = Visitor(site.serve("--host", "127.0.0.2").address)
     assert visitor.address.startswith("http://127.0.0.2:")
     assert "ok" in visitor.fetch("/healthz")
@@ -125,7 +147,7 @@ def test_it_answers_to_the_host_that_it_was_given_and_to_no_other(site):
 @pytest.mark.parametrize(("proxies", "scheme"), [("0", "http"), ("1", "https")])
 def test_forwarded_headers_count_only_behind_a_declared_proxy(site, proxies, scheme):
     site.env["TAGREC_PROXIES"] = proxies
-    site.run("import_data", "starter")
+    site.begin_with("import_data", "starter")
     token = site.token_of_new_rater()
     page = Visitor(site.serve().address, token).fetch(
         "/api/v1/items/", headers={"X-Forwarded-Proto": "https"}

@@ -31,6 +31,7 @@ ACCESS = [
     ("healthz login reset-password set-password invitation study-join api:schema api:docs", ANYONE),
     ("admin:login", ANYONE),
     ("logout admin:logout", MEMBERS),
+    ("setup setup-*", ADMIN),  # on a site that has accounts
     ("signup", NOBODY),  # closed by default
     ("home start compare survey film rate watch tag poster my-ratings watchlist my-model", MEMBERS),
     ("add-film look-up api:lookup person api:people", MEMBERS),
@@ -126,6 +127,7 @@ def arguments(films, people):
         "admin:survey_item_posters": job("fetch_posters").pk,  # an editor sees only their own
         "invitation": invitations.token_of(invitation),
         "study-join": study.secret,
+        "setup-link": "0" * 32,
         "admin:app_list": "survey",
     }
     whole = {

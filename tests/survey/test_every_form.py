@@ -20,6 +20,7 @@ from survey.services.catalogue.facts import Facts
 from survey.services.catalogue.lookups import switch, trouble
 from survey.services.operations import jobs, repeats
 from survey.services.operations.backup.tables import backed_up
+from survey.services.people import erasure, first_run
 from survey.services.ratings import imports, saving, steering
 from survey.services.studies import design, lists, taking_part
 from tests.survey.forms import browser, forms_on
@@ -47,6 +48,7 @@ TYPED = {
     **dict.fromkeys(["name", "public_name", "title", "consent"], "Something new"),
     "tag": "space",
     "contact": "admin@example.org",
+    "setup-lookups lookups": "on",
     "add-film year": "2024",
     "reset-password email": "admin@example.com",
     "admin:survey_rating_add stars": "4.0",
@@ -181,7 +183,7 @@ def test_every_form_can_be_sent_twice(people, arguments, films, places, settings
         if not name.startswith("api:"):
             address = f"{reverse(name, args=arguments(name, parameters))}?{QUERIES.get(name, '')}"
             for_strangers = re.search("login|signup|invitation$|set-password", name)
-            client = browser() if for_strangers else staff if ":" in name else member
+            client = browser() if for_strangers else staff if re.search(":|setup", name) else member
             presser.visit(client, address)
 
     member.post(
@@ -221,6 +223,13 @@ def test_every_form_can_be_sent_twice(people, arguments, films, places, settings
     lists.draw(participant)
     presser.visit(member, "/study/")
     presser.visit(member, "/study/questions/")
+
+    models.Job.objects.create(
+        kind=uploads.IMPORT, owner=admin, arguments={"download": "ml-32m"}, status="failed", error="No."
+    )
+    presser.visit(staff, "/setup/ready/")
+    erasure.erase(models.User.objects.filter(source=None))
+    presser.visit(browser(), first_run.new_link())
 
     assert places - {place for _, place, _ in presser.worked} == set()
     assert {key for key, _ in presser.tried} - presser.worked == set()

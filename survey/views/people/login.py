@@ -12,7 +12,7 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from survey.models import User
-from survey.services.people import password_reset, roles, throttle
+from survey.services.people import first_run, password_reset, roles, throttle
 from survey.views.base import refusal_on
 from survey.views.operations import repeats
 from survey.views.people.forms import FirstPasswordForm, LoginForm, NewPasswordForm, ResetForm
@@ -23,6 +23,9 @@ WHEN_THE_BROWSER_CLOSES = 0
 class LogIn(LoginView):
     form_class = LoginForm
     template_name = "people/login.html"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("setup") if first_run.is_waiting() else super().get(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)

@@ -17,7 +17,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from recommender.errors import InputError
 from survey.models import Invitation, User
-from survey.services.people import accounts, invitations, throttle, usernames
+from survey.services.people import accounts, first_run, invitations, throttle, usernames
 from survey.services.studies import design
 from survey.views.base import refusal_on, way_back
 from survey.views.people.forms import email_field, sharing_field
@@ -64,14 +64,18 @@ class SignUpForm(forms.Form):
             )
             throttle.SIGNUP.count(who, usernames.fold(given["username"]))
             hashed = make_password(given["password"])  # slow, so before anything is locked
-            with transaction.atomic():
-                user = accounts.sign_up(given["username"], hashed, given["email"], given["shares_ratings"])
-                if self.invitation:
-                    invitations.accept(self.invitation, user)
+            user = self.create(given["username"], hashed, given["email"], given["shares_ratings"])
             login(self.request, user, "django.contrib.auth.backends.ModelBackend")
             self.request.session.set_expiry(WHEN_THE_BROWSER_CLOSES)
             return user
         return None
+
+    def create(self, name: str, hashed_password: str, email: str, shares_ratings: bool) -> User:
+        with transaction.atomic():
+            user = accounts.sign_up(name, hashed_password, email, shares_ratings)
+            if self.invitation:
+                invitations.accept(self.invitation, user)
+        return user
 
     @property
     def status(self) -> int:
@@ -84,6 +88,8 @@ class SignUpForm(forms.Form):
 def sign_up(request: HttpRequest) -> HttpResponse:
     if not settings.OPEN_SIGNUP:
         raise Http404
+    if first_run.is_waiting():  # a stranger's account would end the owner's link
+        return redirect("setup")
     form = SignUpForm(request, request.POST if request.method == "POST" else None)
     if request.user.is_authenticated or (form.is_valid() and form.join()):
         return redirect(way_back(request, "home"))

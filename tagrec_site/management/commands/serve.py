@@ -5,6 +5,7 @@ from django.conf import settings
 
 from survey.management.base import SiteCommand
 from survey.models import Item, User
+from survey.services.people import first_run
 from tagrec_site import serving, web
 
 
@@ -33,6 +34,14 @@ class Command(SiteCommand):
 
 
 def _first_steps() -> list[str]:
+    if link := first_run.new_link():
+        return [
+            "",
+            "To set up your site, open this link. It works once, and only until tagrec is started again.",
+            "",
+            f"  {link}",
+            "",
+        ]
     steps = []
     if not User.objects.filter(is_superuser=True, is_active=True).exists():
         steps.append("  tagrec add_user NAME --admin    prints a link at which you set your password")

@@ -61,8 +61,8 @@ def start(owner: User, files: Sequence[File], films: int | None = None, raters: 
         return _start(owner, label, File(packed, ", ".join(names)), films=films, raters=raters)
 
 
-def start_starter(owner: User) -> Job:
-    return _start(owner, STARTER, None, starter=True)
+def start_starter(owner: User, *, preview_first: bool = True) -> Job:
+    return _start(owner, STARTER, None, PREVIEW if preview_first else IMPORT, starter=True)
 
 
 def start_download(owner: User, name: str = CROWD, *, preview_first: bool = False) -> Job:
