@@ -32,7 +32,8 @@ def main() -> None:
     elif command == "test":
         install("test")
         os.chdir(ROOT)
-        os.execv(PYTHON, [PYTHON, "-m", "pytest", "-n", "2", *rest])
+        # Small batches, because slow tests stand together and one process would get them all.
+        os.execv(PYTHON, [PYTHON, "-m", "pytest", "-n", "2", "--maxschedchunk", "4", *rest])
     else:
         install()
         os.execv(PYTHON, [PYTHON, ROOT / "manage.py", command, *rest])

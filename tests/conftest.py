@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -18,6 +19,12 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """What has been imported stays for good, so the collector need not walk it again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

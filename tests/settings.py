@@ -20,6 +20,11 @@ from tagrec_site.settings import *  # noqa: E402, F403
 from tagrec_site.settings import DATA_DIR, DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each test client would index every static file; tests/site runs without it
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+    _options = DATABASES["default"]["OPTIONS"]
+    DATABASES["default"]["OPTIONS"] = _options | {
+        "init_command": _options["init_command"] + "; PRAGMA synchronous=OFF"
+    }
 DATABASES["default"]["CONN_MAX_AGE"] = 0

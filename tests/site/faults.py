@@ -55,7 +55,7 @@ class Rater(Visitor):
 class Stage:
     def __init__(self, site):
         self.site, self.port = site, spare_port()
-        site.run("import_data", "starter")
+        site.begin_with("import_data", "starter")
         accounts = subprocess.check_output(
             [sys.executable, "-c", ACCOUNTS],
             env=site.env | {"DJANGO_SETTINGS_MODULE": "tagrec_site.settings"},

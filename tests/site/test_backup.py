@@ -16,7 +16,7 @@ def seen_by(rater):
 
 
 def test_a_running_site_goes_to_postgresql_and_back_with_the_same_lists(site):
-    site.run("import_data", "starter")
+    site.begin_with("import_data", "starter")
     server = site.serve()
     browser = Visitor(server.address)
     browser.fetch(site.run("add_user", "rater").stdout.split()[-1].removeprefix(server.address))

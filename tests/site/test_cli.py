@@ -59,6 +59,7 @@ def test_a_mistake_gets_one_line(site, env, arguments, cause):
 
 
 def test_an_ascii_terminal_gets_escapes_and_no_traceback(site, data_set):
+    site.begin_with("migrate")
     site.env["PYTHONIOENCODING"] = "ascii"
     folder = data_set.rename(data_set.with_name("café"))
     (folder / "keywords.csv").write_text(f"movieId,tag\n1,{'é' * 201}\n", encoding="utf-8")
@@ -72,6 +73,7 @@ def test_an_ascii_terminal_gets_escapes_and_no_traceback(site, data_set):
 
 
 def test_a_closed_pipe_gets_one_line(site):
+    site.begin_with("migrate")
     reader, writer = os.pipe()
     os.close(reader)
     command = [*site.program, "add_user", "rater"]

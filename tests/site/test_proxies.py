@@ -30,7 +30,7 @@ CSRF = "x" * 32
 def site(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("proxied"))
     site.env |= {"TAGREC_URL": f"https://{HOST}", "TAGREC_PROXIES": "1"}
-    site.run("import_data", "starter")
+    site.begin_with("import_data", "starter")
     site.token, site.address = site.token_of_new_rater(), urlsplit(site.serve().address)
     yield site
     site.stop()

@@ -26,7 +26,7 @@ def test_ratings_reach_a_worker_on_postgres_and_redis_also_after_restarts(site, 
 
 
 def test_ratings_are_saved_and_listed_with_redis_frozen_or_down(site, redis):
-    site.run("import_data", "starter")
+    site.begin_with("import_data", "starter")
     site.env["TAGREC_WEB_WORKERS"] = "1"
     token = site.token_of_new_rater()
     saved = {}
