@@ -62,10 +62,8 @@ class Catalogue:
     directors: Sequence[Sequence[str]] = ()
     cast: Sequence[Sequence[str]] = ()  # in the order of billing
     countries: Sequence[Sequence[str]] = ()
-    runtimes: Sequence[int] = ()  # minutes
+    runtimes: Sequence[int] | np.ndarray = ()  # minutes, or 0 when unknown
     keyword_order: Sequence[Sequence[str]] = ()  # the most telling first; it may lack some, or name others
-    # In minutes: empty if no item has one, and otherwise 0 when unknown.
-    runtimes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __len__(self) -> int:
         return len(self.ids)

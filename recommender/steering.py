@@ -75,7 +75,7 @@ class Filter:
             allowed &= catalogue.genres @ wanted > 0
         for values, low, high in (
             (catalogue.years, self.year_from, self.year_to),
-            (catalogue.runtimes, self.runtime_from, self.runtime_to),
+            (np.asarray(catalogue.runtimes), self.runtime_from, self.runtime_to),
         ):
             if low or high:
                 allowed &= (values >= (low or 1)) & (values <= (high or np.inf)) if len(values) else False

@@ -88,7 +88,8 @@ def test_a_range_of_years_includes_both_ends_and_no_unknown_year():
 
 
 def test_a_range_of_runtimes_includes_both_ends_and_no_unknown_length():
-    catalogue = replace(DATA.catalogue, runtimes=np.resize([0, 89, 90, 120, 121], FILMS))
-    assert set(catalogue.runtimes[Filter(runtime_from=90, runtime_to=120).mask(catalogue)]) == {90, 120}
-    assert set(catalogue.runtimes[Filter(runtime_to=89).mask(catalogue)]) == {89}
+    minutes = np.resize([0, 89, 90, 120, 121], FILMS)
+    catalogue = replace(DATA.catalogue, runtimes=minutes.tolist())
+    assert set(minutes[Filter(runtime_from=90, runtime_to=120).mask(catalogue)]) == {90, 120}
+    assert set(minutes[Filter(runtime_to=89).mask(catalogue)]) == {89}
     assert not Filter(runtime_to=120).mask(DATA.catalogue).any()

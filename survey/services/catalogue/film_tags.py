@@ -27,7 +27,8 @@ def by_relevance(item: Item) -> FilmTags:
 
     n films carry the tag. Each person who put it on this film in public is one vote, and a keyword up to one.
     """
-    site, votes = Site.current(), _keyword_votes(item)
+    site, known = Site.current(), _known_facts(item)
+    votes = _keyword_votes(item, known)
     public = item.taggings.alias(public=is_public()).filter(public=True)
     for name, people in public.values_list("tag__name").annotate(Count("pk")):
         votes[name] = votes.get(name, 0) + people
@@ -39,15 +40,16 @@ def by_relevance(item: Item) -> FilmTags:
         rarity = math.log1p(len(catalogue) / films) * films / (films + RARITY_FILMS)
         return math.log1p(votes.get(name, 1)) * rarity
 
-    tags, known = FilmTags([], []), _known_facts(item)
+    tags = FilmTags([], [])
     for name in sorted(own_tags.of_film(item), key=relevance, reverse=True):
         (tags.repeats if fold(name) in known else tags.telling).append(name)
     return tags
 
 
-def _keyword_votes(item: Item) -> dict[str, float]:
+def _keyword_votes(item: Item, known: set[str]) -> dict[str, float]:
     """Earlier keywords count for more, unless they were merely stored in order of name or id."""
-    rows = list(TaggedItem.objects.filter(item=item).order_by("pk").values_list("tag__name", "tag"))
+    keywords = TaggedItem.objects.filter(item=item).order_by("pk").values_list("tag__name", "tag")
+    rows = [row for row in keywords if fold(row[0]) not in known]  # people's names are added afterwards
     is_sorted = rows in (sorted(rows), sorted(rows, key=lambda row: row[1]))
     step = 0 if is_sorted else (1 - LAST_PLACE) / (len(rows) - 1)
     return {name: 1 - step * place for place, (name, _) in enumerate(rows)}

@@ -75,6 +75,14 @@ def test_a_sources_order_of_keywords_counts(db):
     assert film_tags.by_relevance(film).telling == ["moon", "zebra", "apple"]
 
 
+def test_an_alphabetical_order_of_keywords_does_not(db):
+    for number in range(4):
+        film = make(f"Film {number}", tags=["moon", "zebra"], directors=["Ann Director"])
+    make("Another", tags=["moon"])
+    schedule.rebuild_everything()
+    assert film_tags.by_relevance(film).telling == ["zebra", "moon"]
+
+
 def test_search_offers_people_and_lists_their_films_after_titles(visitor, api, stalker):
     assert titles(api, q="TARKOV")[0] == "Meeting Tarkovsky"
     assert set(titles(api, q="tarkovsky")[1:]) == {"Stalker", "Voyage in Time"}
