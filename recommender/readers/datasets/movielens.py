@@ -1,6 +1,7 @@
 """The MovieLens CSV layout, which is also ours."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -79,7 +80,7 @@ def _facts(movies: Table, films: ItemFile, skipped: Skipped) -> dict[str, Any]:
     parsers: dict[str, Callable[[str], Any]] = {
         **dict.fromkeys(("directors", "cast", "countries"), lambda cell: cells.names(split(cell))),
         "runtime": cells.runtime,
-        "fame": cells.fame,
+        "fame": _fame_parser(movies),
         "acclaim": cells.acclaim,
     }
     facts: dict[str, Any] = {}
@@ -91,6 +92,19 @@ def _facts(movies: Table, films: ItemFile, skipped: Skipped) -> dict[str, Any]:
             is_estimate = name in ("fame", "acclaim")
             facts["runtimes" if name == "runtime" else name] = np.array(column) if is_estimate else column
     return facts
+
+
+def _fame_parser(movies: Table) -> Callable[[str], float]:
+    """A point before three digits may mark thousands, unless another cell shows that it is a decimal one."""
+    pointed = [cell for cell in movies["fame"].text.values if "." in cell] if "fame" in movies else []
+    in_doubt = not _is_own(movies) and all(re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell) for cell in pointed)
+
+    def parse(cell: str) -> float:
+        if in_doubt and cell.count(".") == 1:
+            raise BadCell("may be thousands or a fraction. Write thousands without the point")
+        return cells.fame(cell)
+
+    return parse
 
 
 def _with_people(keywords: KeywordRows | None, facts: dict[str, Any]) -> KeywordRows | None:

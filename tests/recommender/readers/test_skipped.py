@@ -54,3 +54,20 @@ def test_a_bad_detail_is_left_out_and_its_film_is_kept(tmp_path):
     assert reading.skipped[0] == (
         "Skipped 1 of the year cells in movies.csv. The first: movies.csv, line 3: year 'soon' is not a year."
     )
+
+
+@pytest.mark.parametrize(
+    ("cells", "fame", "note"),
+    [
+        (("2,900", "7"), [2900, 7], ""),
+        (("2.900", "0.5"), [2.9, 0.5], ""),
+        (("2.900", "7"), [0, 7], "may be thousands"),
+        (("high", "low"), [], "Skipped 2 of the fame cells"),
+    ],
+)
+def test_fame_is_never_guessed_and_never_costs_the_films(tmp_path, cells, fame, note):
+    rows = "".join(f"{film};Film {film};{cell}\n" for film, cell in enumerate(cells))
+    (tmp_path / "movies.csv").write_text(f"movieId;title;fame\n{rows}")
+    reading = read_with_notes(tmp_path)
+    assert reading.data.catalogue.fame.tolist() == fame
+    assert [note in sentence for sentence in reading.skipped] == [True] * bool(note)

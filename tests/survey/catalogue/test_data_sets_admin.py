@@ -52,7 +52,8 @@ def test_preview_writes_nothing_and_foretells_the_report(admin_client, pack, sco
     admin_client.post(page, {"confirm": "1"})
     result = work().result
     expected = {"films": 1, "films_matched": 1, "film_tags": 3, "raters": 2, "ratings": 3, "taggings": 1}
-    assert result["counts"] == result["report"] == expected | {"shelf_notes": 0}
+    expected["shelf_notes"] = 0
+    assert result["counts"] == result["report"] == expected
     assert not path.exists()
     assert set(scores(rater)) == {"Heat", "Alien"}
     post(admin_client, pack(FILES))
