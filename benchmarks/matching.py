@@ -15,16 +15,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from recommender.readers import read_dataset
+from recommender.readers.personal.outcomes import settle
 from recommender.readers.personal.rows import Row
 from recommender.titles.matching import Film, Matcher
 from recommender.titles.normalising import display_titles, fold
 
 FOLDS = 13
+EXPORT_ROWS = 2000
 ROMAN = {"2": "II", "3": "III", "4": "IV", "5": "V"}
 Cases = list[tuple[Row, int | None]]  # with the true film's id, or None if the catalogue lacks it
 
@@ -89,6 +92,27 @@ def measure(name: str, cases: Cases, films: list[Film], show: bool) -> None:
             print(f"    {label}: {row.title} ({row.year}) -> {' / '.join(film.titles)} ({film.year})")
 
 
+def measure_unreviewed(name: str, others: list[Film], films: list[Film]) -> None:
+    """What an import does with another data set's titles and years when nobody reviews it."""
+    by_imdb = {film.imdb: film for film in films}
+    found: Counter[str] = Counter()
+    for start in range(parts := -(-len(others) // EXPORT_ROWS)):
+        some = others[start::parts]
+        rows = [Row("", line, film.titles[0], year=film.year, stars=4) for line, film in enumerate(some)]
+        for other, outcome in zip(some, settle(rows, films), strict=True):
+            film, truth = outcome.film or outcome.likeliest, by_imdb.get(other.imdb)
+            found["landed"] += bool(film or outcome.is_new)
+            found["known"] += bool(truth)
+            found["duplicated"] += bool(truth and outcome.is_new)
+            found["by default"] += bool(outcome.likeliest)
+            found["wrong by default"] += bool(outcome.likeliest and film != truth)
+            found["wrong"] += bool(film and film != truth)
+    counts = " | ".join(
+        f"{found[key]:,}" for key in ("known", "duplicated", "wrong", "by default", "wrong by default")
+    )
+    print(f"| {name} | {len(others):,} | {found['landed'] / len(others):.2%} | {counts} |", flush=True)
+
+
 def time_imports(catalogue: Path, films: list[Film]) -> None:
     chance = random.Random(0)
     words = [word for film in films for word in film.titles[0].split()]
@@ -102,8 +126,9 @@ def time_imports(catalogue: Path, films: list[Film]) -> None:
         "7,000 rows with ids": some,
         "7,000 rows, no ids": bare,
         "7,000 rows, no ids, half unknown": [*bare[:3500], *map(unknown, bare[3500:])],
+        "7,000 rows, no ids, all unknown": [*map(unknown, bare)],
         "7,000 rows, no ids or years, all unknown": [replace(unknown(film), year=0) for film in bare],
-        "50,000 rows, no ids, 43,000 unknown": [*bare, *map(unknown, chance.choices(films, k=43_000))],
+        "20,000 rows, no ids, all unknown": [*map(unknown, chance.choices(films, k=20_000))],
     }
     with tempfile.TemporaryDirectory() as folder:
 
@@ -130,11 +155,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("catalogue", type=Path)
     parser.add_argument("others", type=Path, nargs="*")
-    parser.add_argument("--only", choices=["titles", "times"])
+    parser.add_argument("--only", choices=["titles", "unreviewed", "times"])
     parser.add_argument("--show", action="store_true", help="list every wrong film")
     options = parser.parse_args()
     films = films_of(options.catalogue)
-    if options.only != "times":
+    if options.only in (None, "titles"):
         print("| Spelling | Films | Accepted | Accepted or offered | Wrong | Wrong, true film removed |")
         for name, rewrite in REWRITES.items():
             spelt = [(*rewrite(film), film.id) for film in films]
@@ -145,7 +170,14 @@ def main() -> None:
             others = {film.imdb: film for film in spellings_of(path) if film.imdb}.values()
             cases = [(Row("", 0, film.titles[0], year=film.year), by_imdb.get(film.imdb)) for film in others]
             measure(path.name, cases, films, options.show)
-    if options.only != "titles":
+    if options.only in (None, "unreviewed"):
+        print(
+            "| Titles | Rows | Landed | In the catalogue | Duplicated | Wrong | Defaults | Wrong defaults |"
+        )
+        for path in options.others:
+            listed = {film.imdb: film for film in spellings_of(path) if film.imdb}
+            measure_unreviewed(path.name, list(listed.values()), films)
+    if options.only in (None, "times"):
         time_imports(options.catalogue, films)
 
 

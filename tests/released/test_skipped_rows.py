@@ -40,7 +40,7 @@ def test_from_the_released_database(db, tmp_path):
     with zipfile.ZipFile(Path(__file__).with_name("migration-0001.zip")) as members:
         (name,) = (name for name in members.namelist() if name.endswith(".sqlite3"))
         database = Path(members.extract(name, tmp_path))
-    with upgrading._standing_in(database):
+    with upgrading._as_default_database(database):
         call_command("migrate", verbosity=0)
         for bring_in in (by_page, by_api, by_command):
             with transaction.atomic():

@@ -72,7 +72,7 @@ def store_as_released(apps):
 
 
 def test_in_any_order(db, tmp_path):
-    with upgrading._standing_in(tmp_path / "released.sqlite3"):
+    with upgrading._as_default_database(tmp_path / "released.sqlite3"):
         executor, released = MigrationExecutor(connection), ("survey", "0001_initial")
         executor.migrate([released])
         store_as_released(executor.loader.project_state(released).apps)
