@@ -150,6 +150,13 @@ def test_a_tagged_film_gets_people_and_a_synopsis_but_no_tag(wikimedia):
     assert names(Tag.objects) == {"sea"}
 
 
+def test_a_film_with_no_tag_but_its_director_is_bare(wikimedia):
+    wikimedia.add_film("Tide", 2020, genres=["war film"])
+    item = catalogued("Tide", 2020, genres=["Drama"])
+    facts.link([(item, Facts(directors=["Ada Marsh"]))])
+    assert names(after_a_round(item).tags) == {"ada marsh", "war"}
+
+
 def test_a_synopsis_needs_no_rebuild_and_the_most_rated_come_first(wikimedia, rater):
     for number, ratings in ((1, 5), (2, 50), (3, 0)):
         wikimedia.add_film(f"F{number}", 2020, imdb=f"tt000000{number}", synopsis="Wet.")

@@ -56,7 +56,9 @@ def put_off(item: Item, due: datetime, article: str = "", failures: int = 0) -> 
 @transaction.atomic
 def failed(items: Sequence[Item]) -> None:
     """They wait longer each time, so that one film that cannot be answered holds up no other."""
-    for item in Item.objects.filter(pk__in=[item.pk for item in items]).select_for_update().order_by("pk"):
+    for item in (
+        Item.objects.filter(pk__in=[item.pk for item in items]).select_for_update(no_key=True).order_by("pk")
+    ):
         before = getattr(item, "pending_lookup", PendingLookup())
         failures = before.failures + 1
         put_off(item, trouble.after_failures(failures + 1, trouble.DAY_SECONDS), before.article, failures)

@@ -28,6 +28,7 @@ FILM_CLASSES = {
 LANGUAGES = ("en", "mul")  # a name that is the same in most languages is given once, as "mul"
 MINUTES_IN = {"Q7727": 1, "Q11574": 1 / 60, "Q25235": 60}
 YEAR_PRECISION = 9
+LONGEST_ARTICLE = 160  # its address must fit, at up to 12 characters for each
 _UNSEEN = re.compile("[\u202a-\u202e\u2066-\u2069\ufeff]")  # these would turn the text around them
 
 
@@ -107,7 +108,7 @@ class Entity:
 
     @property
     def article(self) -> str:
-        return plain_text(dig(self.given, "sitelinks", "enwiki", "title"))
+        return plain_text(dig(self.given, "sitelinks", "enwiki", "title"), LONGEST_ARTICLE)
 
     def items(self, name: str) -> list[int]:
         """The entities that a property points to, the preferred ones first."""

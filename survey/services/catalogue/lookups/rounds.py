@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from django.db.models import QuerySet
 
-from survey.models import Genre, Item, ItemTag
+from recommender.dataset import fold_tag
+from survey.models import Credit, Genre, Item, ItemTag
 from survey.services.catalogue.lookups import (
     backlog,
     describing,
@@ -64,7 +65,11 @@ def _find_facts(client: Client, films: QuerySet[Item]) -> None:
         trouble.clear(trouble.WIKIDATA)
         if time.monotonic() > until or backlog.urgent().exclude(pk__in=[item.pk for item in items]).exists():
             break
-    saving.save(answers)
+    try:
+        saving.save(answers)
+    except Exception:
+        backlog.failed([answer.item for answer in answers])  # or each sweep would ask about them again
+        raise
 
 
 def _batches(items: list[Item]) -> list[list[Item]]:
@@ -76,11 +81,7 @@ def _batches(items: list[Item]) -> list[list[Item]]:
 
 
 def _ask(client: Client, items: list[Item], labels: dict[int, str], vocabulary: Vocabulary) -> list[Answer]:
-    """Only bare films are given genres and tags: those that members added, and those with no tag."""
-    found = identifying.identify(client, items)
-    tags = ItemTag.objects.filter(item__in=found).exclude(tag__in=Genre.objects.values("tag"))
-    tagged = set(tags.values_list("item", flat=True))
-    bare = {item.pk for item in items if item.awaits_review or item.pk not in tagged}
+    found, bare = identifying.identify(client, items), _bare(items)
     unnamed = []
     for pk, film in found.items():
         unnamed += describing.to_be_named(
@@ -97,6 +98,14 @@ def _ask(client: Client, items: list[Item], labels: dict[int, str], vocabulary: 
         else:
             answers.append(Answer(item, describing.details(match, labels), match.article))
     return answers
+
+
+def _bare(items: list[Item]) -> set[int]:
+    """The films that are given genres and tags: members' films, and those with no tag but their people."""
+    tags = ItemTag.objects.filter(item__in=items).exclude(tag__in=Genre.objects.values("tag"))
+    people = {(one.item_id, fold_tag(one.name)) for one in Credit.objects.filter(item__in=items)}
+    tagged = {item for item, _ in set(tags.values_list("item", "tag")) - people}
+    return {item.pk for item in items if item.awaits_review or item.pk not in tagged}
 
 
 def _find_synopses(client: Client) -> None:

@@ -82,7 +82,12 @@ def _unchanged(asked: list[Item]) -> dict[int, Item]:
         return item.pk, item.title, item.year, item.imdb_number, item.wikidata_number
 
     before = set(map(identity, asked))
-    now = backlog.eligible().filter(pk__in=[item.pk for item in asked]).select_for_update().order_by("pk")
+    now = (
+        backlog.eligible()
+        .filter(pk__in=[item.pk for item in asked])
+        .select_for_update(no_key=True)
+        .order_by("pk")
+    )
     return {item.pk: item for item in now if identity(item) in before}
 
 
