@@ -13,6 +13,7 @@ from survey.models import Item, Tag, User
 from survey.services.engine import changes
 from survey.services.operations.locks import exclusive
 from survey.services.ratings import imports
+from survey.services.ratings.locking import hold_members
 
 MOST_AT_ONCE = 50
 Row = TypeVar("Row", bound=Model)
@@ -30,8 +31,7 @@ def merging(keep: Row, others: Iterable[Row]) -> Iterator[tuple[Row, list[Row]]]
             raise InputError(_("An import or another merge is running. Try again when it has finished."))
         with transaction.atomic():
             # Members first: each locks their own row before they write one that names a film or tag.
-            members = User.objects.filter(source=None).select_for_update(no_key=True)
-            list(members.order_by("pk").values_list("pk"))
+            hold_members()
             rows = type(keep)._default_manager.select_for_update().order_by("pk").in_bulk([keep.pk, *ids])
             if len(rows) <= len(ids):
                 raise InputError(_("One of them has been merged or deleted in the meantime."))

@@ -65,7 +65,7 @@ def get(request: urllib_request.Request, seconds: float, most_bytes: int) -> Rep
 class _SameHost(urllib_request.HTTPRedirectHandler):
     """A reply cannot send the site to any other server."""
 
-    def redirect_request(self, request: Any, response: Any, *details: Any) -> Any:  # type: ignore[override]
+    def redirect_request(self, request: Any, response: Any, *details: Any) -> Any:
         if urlsplit(details[-1])[:2] != urlsplit(request.full_url)[:2]:
             return None
         response.close()  # or urllib would read all of it

@@ -12,6 +12,11 @@ def hold(user: User) -> None:
     User.objects.select_for_update(no_key=True).values("pk").get(pk=user.pk)
 
 
+def hold_members() -> None:
+    """Before changing films or tags that any of them may be writing about."""
+    list(User.objects.filter(source=None).select_for_update(no_key=True).order_by("pk").values_list("pk"))
+
+
 def hold_film(user: User, item: Item) -> Item:
     """Gives the film or, if it has just been merged, the one that stayed."""
     hold(user)

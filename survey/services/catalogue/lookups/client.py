@@ -74,7 +74,7 @@ class Client:
         reply = fetching.get(request, seconds, MOST_BYTES)
         if reply.status == HTTPStatus.NOT_FOUND and service == trouble.WIKIPEDIA:
             return {}
-        cause, code = f"HTTP {reply.status}", None
+        cause, code = f"HTTP {reply.status}", ""
         if reply.status == HTTPStatus.OK:
             match _parsed(reply.body):
                 case {"error": {"code": str(code)}} if code != "no-such-entity":

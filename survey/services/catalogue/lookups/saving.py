@@ -16,6 +16,7 @@ from survey.services.catalogue import facts, films, member_films
 from survey.services.catalogue.facts import Facts
 from survey.services.catalogue.lookups import backlog
 from survey.services.engine import changes
+from survey.services.ratings.locking import hold_members
 
 ASK_AGAIN_AFTER = timedelta(days=30)  # Wikidata may not have a member's film yet
 ARTICLES = "https://en.wikipedia.org/wiki/"
@@ -35,6 +36,7 @@ def save(answers: Sequence[Answer]) -> None:
         if answer.facts and answer.item.awaits_review and facts.is_untitled(answer.item):
             _merge_if_known(answer.item, answer.facts)
     with transaction.atomic():
+        hold_members()  # or on PostgreSQL, rating one of these films just now could deadlock
         items = _unchanged([answer.item for answer in answers])
         current = [(items[answer.item.pk], answer) for answer in answers if answer.item.pk in items]
         found = [(item, answer.facts) for item, answer in current if answer.facts]
@@ -100,6 +102,7 @@ def _merge_if_known(item: Item, given: Facts) -> None:
     if len(others) != 1 or others[0].retired:
         return
     with suppress(InputError), transaction.atomic():  # an import is running, or one of the two has gone
+        hold_members()
         if _unchanged([item]):
             Item.objects.filter(pk=item.pk).update(title=others[0].title)  # so that the id becomes no title
             member_films.settle(Item.objects.filter(pk=films.merge_films(others[0], [item]).pk), wait=False)

@@ -77,7 +77,7 @@ def _read(client: Client, numbers: Iterable[int], props: str, at_once: int) -> d
         listed = given.values() if isinstance(given, dict) else ()
         merged = {number_in(dig(entity, "redirects", "from"), "Q"): entity for entity in listed}
         for number in some:
-            entity = dig(given, f"Q{number}") or merged.get(number)
+            entity = dig(given, f"Q{number}") or merged.get(number) or {}
             if (own := number_in(dig(entity, "id"), "Q")) and "missing" not in entity:
                 found[number] = Entity(own, entity)
     return found
