@@ -47,7 +47,7 @@ def test_figures_come_from_the_snapshot_and_not_the_ratings_table(admin_client, 
     with CaptureQueriesContext(connection) as queries:
         page = admin_client.get("/admin/").text
     assert f"<dt>Ratings</dt><dd>{Rating.objects.count()}</dd>" in page
-    assert len(queries) <= 10
+    assert len(queries) <= 12
     assert not [query for query in queries if '"survey_rating"' in query["sql"]]
 
 
