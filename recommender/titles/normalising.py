@@ -19,6 +19,7 @@ _PLAIN = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
     | dict.fromkeys("'’‘`ʼ", "")
 )
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -63,6 +64,8 @@ def without_accents(text: str) -> str:
 
 def fold(text: str) -> str:
     """Text for searching: lower case, no accents, and single spaces in place of punctuation."""
+    if text.isascii():  # nearly every title: be quick
+        return " ".join(_ASCII_WORD.findall(text.lower().translate(_PLAIN)))
     letters = without_accents(text).casefold().translate(_PLAIN)
     # Other marks stay: they are the vowels of Indic scripts and the voicing of kana.
     words = "".join(letter if unicodedata.category(letter)[0] in "LNM" else " " for letter in letters)

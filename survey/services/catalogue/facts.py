@@ -138,6 +138,7 @@ def _pairs(model: type[Model], column: str, item_ids: list[int]) -> set[tuple[in
 def _add(model: type[Model], column: str, wanted: Mapping[tuple[int, int], None]) -> bool:
     """In the order given, which is that of relevance."""
     stored = _pairs(model, column, sorted({item for item, _ in wanted}))
-    new = [model(item_id=item, **{column: other}) for item, other in wanted if (item, other) not in stored]
-    model._default_manager.bulk_create(new, ignore_conflicts=True)
+    if new := [pair for pair in wanted if pair not in stored]:
+        items, others = np.array(new, np.int64).T
+        bulk.insert(model, {"item_id": items, column: others}, ["item_id", column])
     return bool(new)

@@ -15,7 +15,7 @@ from recommender.progress import Progress
 from survey.models import AddedFilm, Item, Job, Rating, Seen, Tag, TaggedItem, Tagging, User, Watchlist
 from survey.services.catalogue import facts
 from survey.services.catalogue.facts import Facts
-from survey.services.catalogue.recognising import find_or_make
+from survey.services.catalogue.recognising import FEW, find_or_make
 from survey.services.catalogue.suggestions import count_of
 from survey.services.engine import changes
 from survey.services.operations import bulk, jobs
@@ -35,8 +35,9 @@ _HOLDERS = AddedFilm.objects.filter(item=OuterRef("pk"))
 def add(user: User, films: Sequence[Facts], import_id: int | None = None) -> list[tuple[Item, bool]]:
     """Each film as the site has it, and whether it is new. A film needs a title or an IMDb or Wikidata id."""
     hold(user)
-    found, had = find_or_make(films), set(bulk.film_ids(user.added_films.all()).tolist())
-    if any(item.awaits_review and item.pk not in had for item in found):
+    had = set(bulk.film_ids(user.added_films.all()).tolist())
+    found = find_or_make(films) if len(films) <= FEW else []  # among many, some are all but sure to be new
+    if len(films) > FEW or any(item.awaits_review and item.pk not in had for item in found):
         # It locks a row, so that two members cannot both make a film, or both count as its fourth.
         changes.catalogue_changed(wait=False)
         found = find_or_make(films)

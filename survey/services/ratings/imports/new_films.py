@@ -13,7 +13,7 @@ from survey.services.operations import bulk
 from survey.services.ratings.imports import sources
 
 MOST_NAMES = 50  # of a film's genres, directors and so on, each
-LONGEST_SYNOPSIS = 10_000
+LONGEST_SYNOPSIS = 5000  # as in the film form
 
 
 def fitted(facts: dict[str, Any]) -> dict[str, Any]:
