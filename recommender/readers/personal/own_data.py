@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from recommender.readers.personal.rows import About, Export, Row, check_rows, fill
+from recommender.readers.personal.rows import About, Export, Row, check_rows, fill, plain, read_facts
 from recommender.readers.personal.scales import Scale
 from recommender.readers.personal.sheets import Sheet
-from recommender.readers.tables import cells
 from recommender.readers.tables.delimited import Header, Record, find_header, read_records
 from recommender.readers.tables.table import fault
 from recommender.steering import ADVENTURE_SPREADS, Lean
@@ -36,20 +35,21 @@ def _added_films(export: Export, name: str, data: bytes) -> None:
     for row, record in _joined(export, sheet):
         text = {column: record.cells[at] for column, at in places.items()}
         facts: dict[str, Any] = {
-            column: split_cell(cells.tidy(text.get(column, ""))[:50_000]) for column in LISTED_FACTS
+            column: split_cell(plain(text.get(column, ""))[:50_000]) for column in LISTED_FACTS
         }
         facts["tags"] = facts.pop("keywords")
         facts["synopsis"] = unescape_formula(text.get("synopsis", ""))
         if _ARTICLE.fullmatch(text.get("synopsis_url", "")):
             facts["synopsis_url"] = text["synopsis_url"]
-        for fact, column in (("wikidata_number", "wikidata_id"), ("runtime", "runtime")):
-            if number := re.fullmatch(r"Q?([0-9]{1,12})", text.get(column, "")):
-                facts[fact] = int(number[1])
+        if number := re.fullmatch(r"Q([0-9]{1,12})", text.get("wikidata_id", "")):
+            facts["wikidata_number"] = int(number[1])
+        facts |= read_facts({"runtime": text.get("runtime", "")})
         row.facts = {fact: value for fact, value in facts.items() if value}
 
 
 def _adventure(export: Export, name: str, data: bytes) -> None:
-    for line, (stop,) in _table(name, data, "adventure"):
+    for line, (cell,) in _table(name, data, "adventure"):
+        stop = re.sub(r"[.,]0+$", "", cell.replace("−", "-"))
         if stop not in map(str, ADVENTURE_SPREADS):
             raise fault(name, line, "adventure runs from -2 to 2, in whole steps")
         if int(stop):

@@ -23,6 +23,7 @@ NO_RATING = "no rating"
 _EARLIEST = 10**8  # 1973; a smaller number is a year or a spreadsheet's day number, not Unix time
 _SLACK = 2 * 86_400  # for time zones
 _YEAR_IN_DATE = re.compile(r"\b(?:18|19|20)\d\d\b")
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")  # with a terminal's colour codes
 _GENRES = {"family": "Children", "science-fiction": "Sci-Fi", "science fiction": "Sci-Fi"}  # as MovieLens
 
 
@@ -92,7 +93,7 @@ def check_rows(name: str, count: int) -> None:
 def fill(row: Row, text: dict[str, str], scale: Scale, day_first: bool | None = None) -> Row:
     """Parse a row's cells, which are named as its fields are. A bad cell costs no more than it must."""
     row.title, row.original_title = (
-        cells.tidy(text.get(name, ""))[: cells.MAX_TITLE] for name in ("title", "original_title")
+        plain(text.get(name, ""))[: cells.MAX_TITLE] for name in ("title", "original_title")
     )
     row.address = text.get("address", "")
     row.tags = tuple(filter(None, map(str.strip, text.get("tags", "").split(","))))
@@ -126,12 +127,12 @@ def fill(row: Row, text: dict[str, str], scale: Scale, day_first: bool | None = 
     if not row.fault and row.untitled and not (row.imdb or row.tmdb):
         row.fault = "no title or id"
     row.title = row.title or row.original_title or text.get("imdb", "")[: cells.MAX_ID]
-    row.facts = _facts(text)
+    row.facts = read_facts(text)
     row.note = "; ".join(notes)
     return row
 
 
-def _facts(text: dict[str, str]) -> dict[str, Any]:
+def read_facts(text: dict[str, str]) -> dict[str, Any]:
     """They matter only if the film is new, so one that cannot be read is left out without a note."""
     genres = (name.replace("_", "-") for name in _names(text.get("genres", "")))
     minutes = re.fullmatch(r"'?([0-9]{1,4})(?:[.,]00?)?(?: ?min\w*\.?)?", text.get("runtime", ""))
@@ -143,8 +144,13 @@ def _facts(text: dict[str, str]) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value}
 
 
+def plain(cell: str) -> str:
+    """It may become part of a film that others see."""
+    return cells.tidy(_CONTROLS.sub(" ", cell))
+
+
 def _names(cell: str) -> list[str]:
-    names = map(cells.tidy, re.split(r"[|;]|,(?! ?[JS]r\b)", cell))
+    names = map(plain, re.split(r"[|;]|,(?! ?[JS]r\b)", cell))
     return [name for name in names if not cells.is_missing(name)]
 
 

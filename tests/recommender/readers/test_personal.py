@@ -257,3 +257,8 @@ def test_a_bad_list_is_named_and_does_not_sink_the_ratings(tmp_path):
     (tmp_path / "watched.csv").write_text("nothing\n")
     export = read_export(tmp_path)
     assert len(export.rows) == 1 and "watched.csv does not name its films" in export.unused[0]
+
+
+def test_control_characters_never_reach_a_film(read):
+    (row,) = read("Title,Rating,Director,Runtime\n\x1b[32mHeat\x1b[0m,4,Michael\x07Mann,170.0")
+    assert (row.title, row.facts) == ("Heat", {"directors": ["Michael Mann"], "runtime": 170})
