@@ -93,7 +93,8 @@ def _can_be_added(row: Row) -> bool:
 
 
 def _facts(group: list[Pair]) -> dict[str, Any]:
-    row, facts = group[0][0].row, {}
+    row = group[0][0].row
+    facts: dict[str, Any] = {}
     for outcome, _ in reversed(group):
         facts |= outcome.row.facts
     title, year, others = row.naming()

@@ -1,5 +1,7 @@
 """An import's films that have no rating: seen, on the watchlist, or set aside."""
 
+from typing import Any
+
 from django.db.models import Case, Exists, F, Model, OuterRef, Q, QuerySet, Value, When
 
 from recommender.readers.personal.rows import About
@@ -11,7 +13,7 @@ from survey.services.ratings.imports import sources
 Kind = ImportRow.Kind
 
 
-def of(user: User) -> dict[About, QuerySet[Seen] | QuerySet[Watchlist] | QuerySet[Dismissal]]:
+def of(user: User) -> dict[About, QuerySet[Any]]:
     """With the entries that a rating hides."""
     return {
         About.SEEN: user.seen.all(),
@@ -84,6 +86,6 @@ def _entries(batch: RatingImport, about: About, dates: dict[int, int]) -> list[M
     ]
 
 
-def _watched_in(batch: RatingImport) -> QuerySet[ImportRow, dict[str, int]]:
+def _watched_in(batch: RatingImport) -> QuerySet[ImportRow, Any]:
     """A film that one export has both as watched and on the watchlist is there to be seen again."""
     return batch.rows.filter(about__in=[About.RATING, About.SEEN], item__isnull=False).values("item")

@@ -87,7 +87,7 @@ def choose(batch: RatingImport, choices: Mapping[int, Choice]) -> None:
         writing.take_back(batch, decided)
     batch.rows.filter(pk__in=choices).update(assumed=False)
     decided.update(item=None, adds_film=False, old_stars=None)
-    holders = batch.rows.filter(DECIDED, item__in={*films.values()} - {None, NEW_FILM})
+    holders = batch.rows.filter(DECIDED, item__in=[film for film in films.values() if isinstance(film, int)])
     taken = {(film, about): line for film, about, line in holders.values_list("item", "about", "line")}
     for row in rows:
         film = films[row.pk]

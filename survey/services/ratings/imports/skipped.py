@@ -3,6 +3,8 @@
 Such a row kept its title, year, rating and date, but neither its ids nor whether it was a film.
 """
 
+from typing import Any
+
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
@@ -24,7 +26,7 @@ _RECOVERABLE = Q(kind=Kind.SKIPPED, batch__stage__in=[Status.PREVIEW, Status.APP
 )
 
 
-def kept(user: User) -> QuerySet[RatingImport]:
+def kept(user: User) -> QuerySet[Any]:
     """Their imports, each with the number of its rows that are `recoverable`."""
     rows = ImportRow.objects.filter(_RECOVERABLE, batch=OuterRef("pk")).values("batch")
     count = Coalesce(Subquery(rows.annotate(count=Count("pk")).values("count")), 0)
