@@ -2,12 +2,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # Preloading would inline the admin's imported style sheets, which the site's CSP refuses.
-AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
+FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
+  .filter((finding) => ["serious", "critical"].includes(finding.impact))
+  .map((finding) => [finding.id, finding.nodes.slice(0, 3).map((node) => node.html)])"""
 GEOMETRY = Path(__file__).with_name("geometry.js")
 REPORT_VIOLATIONS = (
     "addEventListener('securitypolicyviolation', (event) => console.error('CSP', event.violatedDirective))"
@@ -17,7 +19,8 @@ expect.set_options(timeout=15_000)
 
 @pytest.fixture(scope="session")
 def browser():
-    if not (chromium := shutil.which("chromium")):
+    # The shell is the same engine without the browser's windows, and needs far less time for each context.
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
@@ -77,15 +80,13 @@ SETTLE = """async () => {
 def expect_accessible(page):
     """No serious axe-core finding in either theme, and no sideways scrolling at 360 px."""
     size = page.viewport_size
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
     for theme, width in (("light", 1280), ("dark", 360)):
         page.emulate_media(color_scheme=theme, reduced_motion="reduce")
         page.set_viewport_size({"width": width, "height": 800})
         page.evaluate(SETTLE)
-        findings = [
-            (finding["id"], [node["html"] for node in finding["nodes"][:3]])
-            for finding in Axe().run(page, options=AXE_OPTIONS).response["violations"]
-            if finding["impact"] in ("serious", "critical")
-        ]
+        findings = page.evaluate(FINDINGS)
         assert not findings, f"{page.url}, {theme}"
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
     page.set_viewport_size(size)
