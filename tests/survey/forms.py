@@ -51,10 +51,11 @@ class _Reader(HTMLParser):
                 self.form.fields[name] = [value]
         elif tag == "input" and name:
             ticks = kind in ("checkbox", "radio")
+            value = given.get("value", "on" * ticks)
             if ticks or not value:
-                self.form.blanks.setdefault(name, []).extend([value or "on"] * ticks)
+                self.form.blanks.setdefault(name, []).extend([value] * bool(value))
             if "checked" in given or not (ticks or kind == "file"):
-                self.form.fields.setdefault(name, []).append(value or "on" * ticks)
+                self.form.fields.setdefault(name, []).append(value)
 
     def handle_data(self, text):
         if self.open and self.open[0] == "textarea":

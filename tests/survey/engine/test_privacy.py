@@ -149,12 +149,12 @@ def test_someone_who_stops_sharing_is_nobodys_neighbour_before_a_slow_rebuild(cl
 
 
 def test_a_pattern_from_someone_else_fits_five_films(rater):
-    films = {number: ["mine", "on five" if number <= 5 else "on four"] for number in range(1, 10)}
-    import_dataset(Dataset.from_records(films | {10: ["mine"]}, {1: {1: 5, 6: 5}}), "films")
+    films = {number: ["noir", "on five" if number <= 5 else "on four"] for number in range(1, 10)}
+    import_dataset(Dataset.from_records(films | {10: ["noir"]}, {1: {1: 5, 6: 5}}), "films")
     rate(rater, {10: 5})
     shown = user_models.describe(Site.current(), rater)["positive"]
     assert shown["enriched_tags"] == ["on five", "on four"]
-    assert [pattern["tags"] for pattern in shown["enriched_patterns"]] == [["mine", "on five"]]
+    assert [pattern["tags"] for pattern in shown["enriched_patterns"]] == [["noir", "on five"]]
 
 
 @pytest.mark.parametrize("club", ["alone"], indirect=True)
