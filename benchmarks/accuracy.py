@@ -1,89 +1,150 @@
-"""`hybrid` against tuned peers, as ratios with 95% intervals. Prints a table of docs/reference/figures.md."""
+"""`hybrid` against the strongest peer, as ratios with 95% intervals. Prints the table of the figures page.
+
+Each peer runs at several settings, and the best on the test data is shown, which favours the peer.
+"""
 
 import argparse
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from accuracy_data import on_starter, outside, published_split, undated
 
+from recommender import registry
 from recommender.algorithm import Algorithm
 from recommender.algorithms.hybrid import Hybrid
 from recommender.dataset import Dataset
-from recommender.evaluation import intervals
-from recommender.evaluation.metrics import pooled
-from recommender.evaluation.plan import Entry, Plan
-from recommender.evaluation.protocols import dislikes
-from recommender.evaluation.runner import evaluate
+from recommender.evaluation import intervals, protocols
+from recommender.evaluation.lists import top_lists
+from recommender.evaluation.metrics import measure, pooled
+from recommender.evaluation.split import Split
 from recommender.maths.sparse import row_columns
 from recommender.readers import read_dataset
 
-OURS, UNDATED, PLAIN_EASE = "hybrid", "hybrid, no timestamps", "ease on rated"
-PEERS = ("ease", "als", "user-knn", "item-knn", "popular")
-ENTRIES = {PLAIN_EASE: Entry("ease", {"feedback": "rated"})}
-PRECISION = (("P@10", "all", "precision", 10),)
-WARM_AND_COLD = (("warm P@10", "warm", "precision", 10), ("cold P@10", "cold", "precision", 10))
-THESIS = (WARM_AND_COLD[0], ("warm RK@10", "warm", "rank_score", 10), WARM_AND_COLD[1])
-DISLIKES = (("dislikes' share", "all", "dislike_share", 10),)
+Models = Mapping[str, Callable[[], Algorithm]]
+Figure = tuple[str, str, str]  # title, group, metric
+
+OURS = "hybrid"
+PRECISION = (("P@10", "all", "precision"),)
+WARM_AND_COLD = (("warm P@10", "warm", "precision"), ("cold P@10", "cold", "precision"))
+DISLIKES = (("Disliked@10", "all", "dislike_share"),)
+NORMALISED = {"damping": 0.5, "dropout": 1, "debiasing": 0.1}
+read = cache(read_dataset)
+
+
+class Order(Algorithm):
+    """The catalogue's own order, the same for everyone."""
+
+    def learn(self):
+        pass
+
+    def score(self, profiles):
+        return np.tile(-np.arange(len(self.data.catalogue), dtype=float), (len(profiles), 1))
+
+    def explain(self, profile, items):
+        return [[] for _ in items]
+
+
+class Alone(Hybrid):
+    """As if there were no other raters."""
+
+    def fit(self, data):
+        people, nothing = data.profiles, np.zeros(0, bool)
+        return super().fit(replace(data, profiles=people.keep(np.zeros(people.ratings.nnz, bool), nothing)))
+
+
+def settings(label: str, name: str, parameter: str, values: Iterable[float], **fixed: object) -> Models:
+    return {
+        f"{label} {value}": partial(registry.create, name, **{parameter: value}, **fixed) for value in values
+    }
+
+
+PEERS = {
+    **settings("EASE", "ease", "regularisation", (200, 500)),
+    **settings("star-weighted EASE", "ease", "regularisation", (100, 200, 500, 1000), feedback="stars"),
+    **settings("normalised EASE", "ease", "regularisation", (100, 200), feedback="stars", **NORMALISED),
+    **settings("user kNN", "user-knn", "neighbours", (80, 160, 320)),
+    **settings("ALS", "als", "factors", (32,), feedback="stars"),
+    "popular": partial(registry.create, "popular"),
+}
+CAREFUL_PEERS = settings("EASE on liked films", "ease", "regularisation", (100, 200, 500), feedback="liked")
+TAG_PEERS = settings("`vector`, coverage", "vector", "coverage", (0, 0.02, 0.05, 0.1, 0.3))
 
 
 @dataclass(frozen=True)
 class Case:
-    data: str
-    protocol: str
-    figures: tuple[tuple[str, str, str, int], ...]  # title, group, metric, N
-    peers: tuple[str, ...] = PEERS
-    also: tuple[str, ...] = ()  # further entries to show
-    users: int | None = None
-    seed_factor: int = 1  # for a case with so few users that it needs many more seeds
-    tune: bool = True
+    title: str
+    splits: Iterable[Split]
+    figures: tuple[Figure, ...]
+    peers: Models
+    fit_on: Dataset | None = None  # in place of each split's training data
 
 
-def settings(algorithm: str, parameter: str, values: tuple[int, ...], **fixed: str) -> list[str]:
-    """A peer for each value, where tuning would take hours. The best on the test data is the one shown."""
-    entries = {f"{algorithm} {value}": Entry(algorithm, {parameter: value, **fixed}) for value in values}
-    ENTRIES.update(entries)
-    return list(entries)
+def cases(folder: Path, seeds: range) -> dict[str, Callable[[], Iterator[Case]]]:
+    def drawn(protocol, data, times=1, **options):
+        return (
+            protocol(data, seed, **options) for seed in range(seeds.start, seeds.start + times * len(seeds))
+        )
+
+    def thesis():
+        for name in ("films-592", "films-9742", "ml-100k"):
+            yield Case(f"`{name}`", drawn(protocols.thesis, read(folder / name)), WARM_AND_COLD, PEERS)
+        blind = undated(read(folder / "films-592"))
+        yield Case("`films-592`, undated", drawn(protocols.thesis, blind), WARM_AND_COLD, PEERS)
+
+    def dislikes():
+        for name in ("films-592", "ml-100k"):
+            yield Case(f"`{name}`", drawn(protocols.dislikes, read(folder / name)), DISLIKES, CAREFUL_PEERS)
+
+    def new_films():
+        for name in ("films-592", "films-9742"):
+            yield Case(
+                f"`{name}`, new films", drawn(protocols.new_films, read(folder / name)), PRECISION, TAG_PEERS
+            )
+        later = drawn(protocols.later_films, read(folder / "films-9742"))
+        yield Case("`films-9742`, later films", later, PRECISION, PEERS)
+
+    def clubs():
+        members = on_starter(read(folder / "films-9742"))
+        peers = {"the starter's order": Order}
+        yield Case("A club of 8", drawn(protocols.club, members, 25), PRECISION, peers)
+        crowd = on_starter(read(folder / "movietweetings-100k"), members.catalogue.years.max())
+        private = map(outside, drawn(protocols.club, members, members=len(members.profiles)))
+        yield Case("Members, with MovieTweetings as the crowd", private, PRECISION, PEERS, crowd)
+
+    def sharing():
+        members, peers = on_starter(read(folder / "films-9742")), {"each alone": Alone}
+        for size in (1, 2, 4, 8, 20, 50):
+            splits = drawn(protocols.club, members, max(1, 50 // size), members=size, kept=10**6)
+            yield Case(f"A club of {size} who share whole histories", splits, PRECISION, peers)
+
+    def epinions():
+        split, figures = [published_split(folder / "epinions-split")], (("NDCG@10", "all", "ndcg"),)
+        yield Case("Epinions", split, figures, settings("EASE", "ease", "regularisation", (238.56,)))
+        peers = settings("normalised EASE", "ease", "regularisation", (100, 200), **NORMALISED)
+        yield Case("Epinions", split, figures, peers)
+
+    return {work.__name__: work for work in (clubs, sharing, thesis, dislikes, new_films, epinions)}
 
 
-CASES = {
-    "592": Case("films-592", "thesis", THESIS, also=(PLAIN_EASE, UNDATED)),
-    "9742": Case("films-9742", "thesis", THESIS, also=(PLAIN_EASE, UNDATED)),
-    "dislikes": Case("films-592", "dislikes", DISLIKES, ("ease",), (PLAIN_EASE,)),
-    "new-films": Case("films-592", "new-films", PRECISION, ("vector",)),
-    "new-films-9742": Case("films-9742", "new-films", PRECISION, ("vector",)),
-    "time": Case("films-592", "time", PRECISION),
-    "20-raters": Case("films-592", "thesis", WARM_AND_COLD, (*PEERS, "vector"), users=20, seed_factor=8),
-    "lastfm": Case(
-        "hetrec2011-lastfm-2k",
-        "tagging",
-        (("P@3", "all", "precision", 3),),
-        (
-            *settings("ease", "regularisation", (25, 50, 100, 200)),
-            *settings("user-knn", "neighbours", (40, 80, 160)),
-            *settings("weighted-tags", "neighbours", (50, 100)),
-            "als",
-        ),
-        tune=False,
-    ),
-    "movietweetings": Case(
-        "movietweetings-100k",
-        "thesis",
-        WARM_AND_COLD,
-        (
-            *settings("ease", "regularisation", (50, 100, 400), feedback="stars"),
-            *settings("als", "factors", (16, 64), feedback="stars"),
-            *settings("user-knn", "neighbours", (320,)),
-            "popular",
-        ),
-        tune=False,
-    ),
-}
-read = cache(read_dataset)
-
-
-def undated(data: Dataset) -> Dataset:
-    return replace(data, profiles=replace(data.profiles, times=np.zeros_like(data.profiles.times)))
+def observe(case: Case, models: Models) -> dict[tuple[str, Figure], tuple[np.ndarray, list[np.ndarray]]]:
+    """For each model and figure: every tested user's value, split after split, and who they are."""
+    found: dict[tuple[str, Figure], list[tuple[np.ndarray, np.ndarray]]] = {}
+    fitted = {label: create().fit(case.fit_on) for label, create in models.items()} if case.fit_on else {}
+    for split in case.splits:
+        for label, create in models.items():
+            model = fitted.get(label) or create().fit(split.train)
+            lists = top_lists(model, split, [group for _, group, _ in case.figures])
+            for figure in case.figures:
+                rows = split.groups[figure[1]]
+                measures = measure(lists[figure[1]], split.liked[rows], split.disliked[rows], split.train)
+                found.setdefault((label, figure), []).append((measures[figure[2]].by_user[:, -1], rows))
+    return {
+        key: (np.concatenate([values for values, _ in runs]), [rows for _, rows in runs])
+        for key, runs in found.items()
+    }
 
 
 def row(*cells: str) -> None:
@@ -94,43 +155,20 @@ def interval(ours: np.ndarray, theirs: np.ndarray, users: list[np.ndarray]) -> s
     return "{:.2f} ({:.2f}–{:.2f})".format(*intervals.ratio(ours, theirs, users))
 
 
-def compare(case: Case, folder: Path, seeds: range) -> None:
-    data = read(folder / case.data)
-    labels = [label for label in (OURS, *case.peers, *case.also) if label != UNDATED]
-    entries = {label: ENTRIES.get(label, Entry(label)) for label in labels}
-    plan = Plan(
-        entries,
-        case.protocol,
-        OURS,
-        len(seeds) * case.seed_factor,
-        seeds.start,
-        tune=case.tune,
-        sample_users=case.users,
-    )
-    results = evaluate(data, plan)
-    blind = UNDATED in case.also and evaluate(undated(data), replace(plan, entries={OURS: entries[OURS]}))
-    where = f"{case.data}, {f'{case.users} raters' if case.users else case.protocol}"
-    for title, *figure in case.figures:
-        peer = results.best(case.peers, *figure)
-        ours, theirs = (results.observations(label, *figure) for label in (OURS, peer))
-        users = results.users(figure[0])
-        cells = [
-            f"{where}: {title}",
-            f"{results.mean(OURS, *figure):.3f}",
-            f"`{peer}` {results.mean(peer, *figure):.3f}",
-            interval(ours, theirs, users),
-            interval(blind.observations(OURS, *figure), theirs, users) if blind else "",
-            interval(ours, results.observations(PLAIN_EASE, *figure), users)
-            if PLAIN_EASE in case.also
-            else "",
-        ]
-        row(*cells)
+def compare(case: Case) -> None:
+    found = observe(case, {OURS: Hybrid, **case.peers})
+    for figure in case.figures:
+        means = {label: np.nanmean(found[label, figure][0]) for label in case.peers}
+        peer = (min if figure in DISLIKES else max)(means, key=means.__getitem__)
+        (ours, users), (theirs, _) = found[OURS, figure], found[peer, figure]
+        cells = f"{np.nanmean(ours):.3f}", f"{peer}: {means[peer]:.3f}", interval(ours, theirs, users)
+        row(f"{case.title}, {figure[0]}", *cells)
 
 
 def compare_stars(name: str, folder: Path, seeds: range) -> None:
     data, errors, terms, users = read(folder / name), [], [], []
     for seed in seeds:
-        split = dislikes(data, seed)
+        split = protocols.dislikes(data, seed)
         model, hidden, squares = Hybrid(tune="no").fit(split.train), split.liked + split.disliked, []
         users.append(split.groups["all"])
         for user in users[-1]:
@@ -143,25 +181,26 @@ def compare_stars(name: str, folder: Path, seeds: range) -> None:
         terms.append((mean_square.by_user / errors[-1] + errors[-1]) / 2)  # the root, by the delta method
     ours, theirs = np.mean(errors, axis=0)
     ratio = interval(*np.concatenate(terms).T, users)
-    row(f"{name}: RMSE of stars", f"{ours:.3f}", f"biases {theirs:.3f}", ratio, "", "")
+    row(f"`{name}`, RMSE of stars", f"{ours:.3f}", f"biases: {theirs:.3f}", ratio)
 
 
 def main() -> None:
+    names = [*cases(Path(), range(0)), "stars"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="it holds the data sets, each in a folder of its name")
-    parser.add_argument("--cases", nargs="+", choices=[*CASES, "stars"], default=[*CASES, "stars"])
-    parser.add_argument("--first-seed", type=int, default=2000)
-    parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--cases", nargs="+", choices=names, default=names)
+    parser.add_argument("--first-seed", type=int, default=3000)
+    parser.add_argument("--seeds", type=int, default=4)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.seeds)
-    row("Case", "`hybrid`", "Best peer", "Ratio", "Without timestamps", "Against plain EASE")
-    row(*["---"] * 6)
+    row("Case", "`hybrid`", "Strongest peer", "Ratio")
+    row(*["---"] * 4)
     for name in given.cases:
-        if name in CASES:
-            compare(CASES[name], given.folder, seeds)
+        if name == "stars":
+            compare_stars("films-592", given.folder, seeds)
         else:
-            for films in ("films-592", "films-9742"):
-                compare_stars(films, given.folder, seeds)
+            for case in cases(given.folder, seeds)[name]():
+                compare(case)
 
 
 if __name__ == "__main__":

@@ -87,7 +87,12 @@ class Algorithm(ABC):
         return self.score(self.data.profile({self.data.catalogue.ids[item]: 5}))[0]
 
     def predict_stars(self, profile: Profiles, items: np.ndarray) -> np.ndarray:
-        """The ratings that one person would give. Unless an algorithm knows better, the bias baseline."""
+        """The ratings that one person would give. Unless an algorithm knows better, the bias baseline.
+
+        They are NaN where the data has no stars.
+        """
+        if self.data.implicit:
+            return np.full(len(items), np.nan)
         return biases.predict(self.data.biases, profile, items)
 
     def state(self) -> dict[str, Any]:

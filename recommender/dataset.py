@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 
 from recommender.errors import InputError
 from recommender.maths.biases import Biases, learn_biases
-from recommender.maths.sparse import binary, cell_rows, incidence
+from recommender.maths.sparse import binary, cell_rows, incidence, tf_idf
 from recommender.profiles import NOT_IN_TRAINING, Profiles, Taggings, rating_matrix
 
 PEOPLE_AS_TAGS = 3  # of a film's directors, and of its cast
@@ -110,8 +110,13 @@ class Dataset:
         return binary(self.catalogue.genres + self.catalogue.keywords + from_people)
 
     @cached_property
+    def tag_vectors(self) -> csr_array:
+        """`item_tags` as tf-idf rows of length 1."""
+        return tf_idf(self.item_tags)
+
+    @cached_property
     def biases(self) -> Biases:
-        return learn_biases(self.profiles)
+        return learn_biases(self.profiles, self.catalogue.acclaim)
 
     def with_items(self, kept: np.ndarray) -> "Dataset":
         """Only the items in that mask, and what people did with those."""

@@ -55,7 +55,6 @@ class Profiles:
     training_rows: np.ndarray  # each person's row in the training data, or NOT_IN_TRAINING
     departed: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))  # training rows to ignore
     private: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))  # rows that do not share
-    now: int = 0  # when the lists are for, in Unix seconds; 0 for the time of each person's last rating
     seen: csr_array | None = None  # people × items: 1 for a film that was watched and not rated
     other_films: OtherFilms | None = None
 

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from recommender.algorithms.baselines.feedback import TYPICAL_STARS
 from recommender.dataset import Dataset
-from recommender.maths.sparse import binary, tf_idf
+from recommender.maths.sparse import binary
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, best
 from recommender.titles.franchises import ALONE, find_franchises
@@ -39,7 +39,7 @@ class Interviewer:
         self.stars = ratings[self.rows].T.tocsr()  # films × the raters in `rows`
         self.seen = binary(self.stars)
         self.typical_stars = 1.0 if data.implicit else TYPICAL_STARS
-        self.tags = tf_idf(data.item_tags)
+        self.tags = data.tag_vectors
         self.franchises = find_franchises(data)
         self.by_position = FIRST_CHANCE / (1 + np.arange(len(data.catalogue)) / HALVED_AT)
 

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from recommender.algorithm import Part, Source
 from recommender.dataset import Catalogue, Dataset
 from recommender.errors import InputError
-from recommender.maths.sparse import row_columns, tf_idf
+from recommender.maths.sparse import row_columns
 from recommender.profiles import Profiles
 from recommender.ranking import NO_ITEM, best
 from recommender.titles.franchises import find_franchises, spaced
@@ -186,7 +186,7 @@ class Steerer:
 
     @cached_property
     def _vectors(self) -> csr_array:
-        return tf_idf(self.data.item_tags)
+        return self.data.tag_vectors
 
     @cached_property
     def _popularity(self) -> np.ndarray:

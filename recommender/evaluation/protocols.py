@@ -1,7 +1,7 @@
-"""The five ways to hide part of a data set. Positives are judged before anything is hidden."""
+"""The ways to hide part of a data set. Positives are judged before anything is hidden."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +14,7 @@ from recommender.maths.sparse import binary, cell_rows, keep_cells, ranks_in_row
 Seed = int | np.random.Generator
 
 FEWEST_RATINGS, HELD_OUT_POSITIVES, COLD_RATINGS, ACTIVE_USERS = 20, 10, 5, 10
+CLUB_MEMBERS, CLUB_RATINGS, FEWEST_CLUB_RATINGS, LATER_MEMBERS = 8, 15, 35, 20
 FIFTH = 5  # one in so many is held out, so it is also the fewest that can be split
 
 
@@ -48,6 +49,40 @@ def thesis(data: Dataset, seed: Seed) -> Split:
         *_by_class(data, held),
         {name: members for name, members in groups.items() if len(members)},
     )
+
+
+def club(data: Dataset, seed: Seed, members: int = CLUB_MEMBERS, kept: int = CLUB_RATINGS) -> Split:
+    """A few people alone on a site, with short, undated histories."""
+    random, profiles = np.random.default_rng(seed), data.profiles
+    ratings, rows = profiles.ratings, cell_rows(profiles.ratings)
+    eligible = (profiles.counts >= FEWEST_CLUB_RATINGS) & (_counts(profiles.positives) >= CLUB_RATINGS)
+    why = f"The club protocol needs a user with {FEWEST_CLUB_RATINGS} ratings and {CLUB_RATINGS} positives."
+    chosen = _some(eligible, members, random, why)
+    positives_first = ranks_in_rows(ratings, ~profiles.is_positive, random.random(ratings.nnz))
+    held = chosen[rows] & (positives_first < HELD_OUT_POSITIVES)
+    stays = chosen[rows] & ~held & (ranks_in_rows(ratings, held, random.random(ratings.nnz)) < kept)
+    left = profiles.keep(stays, np.zeros(len(profiles.taggings), bool))
+    train = replace(data, profiles=replace(left, times=np.zeros_like(left.times)))
+    return Split(train, *_by_class(data, held), {"all": np.flatnonzero(chosen)})
+
+
+def later_films(data: Dataset, seed: Seed) -> Split:
+    """A crowd that stops at one date, and a few members who go on to rate, and to want, later films."""
+    random, profiles = np.random.default_rng(seed), data.profiles
+    ratings, rows, taggings = profiles.ratings, cell_rows(profiles.ratings), profiles.taggings
+    date = np.median(profiles.times) if ratings.nnz else 0
+    is_later = _earliest(ratings.indices, profiles.times, ratings.shape[1]) > date
+    wanted = is_later[ratings.indices] & profiles.is_positive
+    counts = np.bincount(rows[wanted], minlength=len(profiles))
+    why = (
+        f"The later-films protocol needs a user who likes {FIFTH} films that nobody had rated by the cut-off."
+    )
+    chosen = _some(counts >= FIFTH, LATER_MEMBERS, random, why)
+    wanted_first = ranks_in_rows(ratings, ~wanted, random.random(ratings.nnz))
+    held = chosen[rows] & (wanted_first < np.minimum(counts // 2, HELD_OUT_POSITIVES)[rows])
+    hidden = keep_cells(ratings, held | (~chosen[rows] & (profiles.times > date)))
+    train = without(data, hidden, ~chosen[taggings.users] & (taggings.times > date))
+    return Split(train, *_by_class(data, held), {"all": np.flatnonzero(chosen)})
 
 
 def dislikes(data: Dataset, seed: Seed) -> Split:
@@ -99,6 +134,12 @@ def time(data: Dataset, seed: Seed) -> Split:
     return Split(train, liked, disliked, _everyone_with(liked, why))
 
 
+def _some(eligible: np.ndarray, most: int, random: np.random.Generator, why_none: str) -> np.ndarray:
+    if not eligible.any():
+        raise NobodyToTest(why_none)
+    return np.isin(np.arange(len(eligible)), random.permutation(np.flatnonzero(eligible))[:most])
+
+
 def _counts(matrix: csr_array) -> np.ndarray:
     return np.diff(matrix.indptr)
 
@@ -141,6 +182,16 @@ PROTOCOLS = {
         "Ten liked films are hidden from each user with at least 20 ratings and 11 positives. A fifth of "
         "those users are cold and keep five ratings; the active are the ten warm users with the most.",
         tuned_like={"active": "warm"},
+    ),
+    "club": Protocol(
+        club,
+        "Eight users with at least 35 ratings and 15 positives are alone. Ten liked films are hidden from "
+        "each, and each keeps 15 undated ratings. Every seed is another club.",
+    ),
+    "later-films": Protocol(
+        later_films,
+        "All but 20 users stop once half of the ratings have been made. Up to ten liked films that "
+        "nobody had rated by then are hidden from each of the 20.",
     ),
     "dislikes": Protocol(
         dislikes,

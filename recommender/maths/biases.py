@@ -22,13 +22,16 @@ def mean_stars(profiles: Profiles) -> float:
     return (total + PRIOR_STARS * PRIOR_RATINGS) / (profiles.ratings.nnz + PRIOR_RATINGS)
 
 
-def learn_biases(profiles: Profiles) -> Biases:
+def learn_biases(profiles: Profiles, acclaim: np.ndarray) -> Biases:
     ratings = profiles.ratings
     biases = Biases(mean=mean_stars(profiles), items=np.zeros(ratings.shape[1]))
     counts = profiles.item_counts
+    prior = np.where(acclaim > 0, acclaim - biases["mean"], 0) if len(acclaim) else 0
     for _ in range(3):
         left = ratings.data - biases["mean"] - np.repeat(person_biases(biases, profiles), profiles.counts)
-        biases["items"] = np.bincount(ratings.indices, left, len(counts)) / (counts + ITEM_SHRINKAGE)
+        biases["items"] = (np.bincount(ratings.indices, left, len(counts)) + ITEM_SHRINKAGE * prior) / (
+            counts + ITEM_SHRINKAGE
+        )
     return biases
 
 

@@ -10,7 +10,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.maths import dense
-from recommender.maths.sparse import cell_rows, column_counts, reciprocal, row_sums, scale_rows, with_values
+from recommender.maths.sparse import (
+    cell_rows,
+    column_counts,
+    reciprocal,
+    row_sums,
+    scale_columns,
+    scale_rows,
+    with_values,
+)
 
 DUAL_SHARE = 0.5  # of the items, below which there are few enough users to solve over them
 
@@ -47,11 +55,22 @@ def reconstruct(solution: Solution, rows: csr_array) -> np.ndarray:
     items, raters, weights = solution["items"], solution["raters"], solution["weights"]
     if raters is not None:
         return (rows.astype(np.float32, copy=False) @ raters).toarray() @ weights
-    result = np.zeros((rows.shape[0], len(items) + 1), np.float32)
-    result[:, :-1] = dense.product(rows[:, items], weights)
-    columns = np.full(rows.shape[1], len(items))
-    columns[items] = np.arange(len(items))
-    return result.take(columns, axis=1)
+    return _in_place(solution, dense.product(rows[:, items], weights))
+
+
+def _spread(solution: Solution, values: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """`reconstruct` for dense rows, which hold the values of the first of the solution's items."""
+    raters, weights = solution["raters"], solution["weights"]
+    if raters is not None:
+        return (values @ raters[sources]) @ weights
+    return _in_place(solution, values @ weights[: len(sources)])
+
+
+def _in_place(solution: Solution, values: np.ndarray) -> np.ndarray:
+    """Columns in the order of the solution's items, as columns of all items."""
+    columns = np.full(len(solution["leverage"]), values.shape[1])
+    columns[solution["items"]] = np.arange(values.shape[1])
+    return np.pad(values, ((0, 0), (0, 1))).take(columns, axis=1)
 
 
 def links(solution: Solution, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -67,6 +86,22 @@ def links(solution: Solution, sources: np.ndarray, targets: np.ndarray) -> np.nd
     result = np.zeros((len(sources), len(targets)), np.float32)
     result[np.ix_(rows >= 0, columns >= 0)] = weights[np.ix_(rows[rows >= 0], columns[columns >= 0])]
     return result
+
+
+def normalise(
+    matrix: csr_array, penalty: float, damping: float, dropout: float
+) -> tuple[csr_array, np.ndarray]:
+    """X scaled for normalised EASE (Steck 2020; Park et al. 2025), and the scale c of each column.
+
+    A row of n values counts n^−damping times, with the total kept. Solving the result with λ then penalises
+    item j by λ + dropout × Σ X[:, j]², and a profile x is reconstructed as ((x c)H) / c.
+    """
+    sizes = np.maximum(np.diff(matrix.indptr), 1.0)
+    weights = sizes**-damping
+    matrix = scale_rows(matrix, np.sqrt(weights * sizes.sum() / max(weights @ sizes, 1)))
+    squares = np.bincount(matrix.indices, matrix.data**2, matrix.shape[1])
+    scales = np.sqrt(penalty / (penalty + dropout * squares)).astype(np.float32)
+    return scale_columns(matrix, scales), scales
 
 
 class LeaveOneOut:
@@ -98,9 +133,23 @@ class LeaveOneOut:
 
     def shares(self, items: np.ndarray) -> np.ndarray:
         """For a batch of one, given × items: `values`, by the input that each share comes from."""
-        sources, errors = self.given.indices, self.errors[0]
-        own = self.factors[0] * np.outer(errors[sources], errors[items])
-        return self.given.data[:, None] * (links(self.solution, sources, items) - own)
+        return self.given.data[:, None] * self._links(self.given.indices, items)
+
+    def twice(self, most: int) -> np.ndarray:
+        """xH², through the `most` most-rated items. It keeps what many users share, and damps the rest."""
+        through = self.solution["items"][:most]
+        first = self.values[:, through]
+        overlaps = np.einsum("ij,ij->i", first, self.errors[:, through])
+        return _spread(self.solution, first, through) - self.errors * (self.factors * overlaps)[:, None]
+
+    def shares_twice(self, most: int, items: np.ndarray) -> np.ndarray:
+        """`shares`, for `twice`."""
+        through = self.solution["items"][:most]
+        return self.shares(through) @ self._links(items, through).T
+
+    def _links(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        own = self.factors[0] * np.outer(self.errors[0, sources], self.errors[0, targets])
+        return links(self.solution, sources, targets) - own
 
     def _overlaps(self, rows: csr_array) -> np.ndarray:
         return row_sums(with_values(rows, rows.data * self.errors[cell_rows(rows), rows.indices]))

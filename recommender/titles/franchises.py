@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from recommender.dataset import Dataset
-from recommender.maths.sparse import binary, incidence, row_sums, tf_idf
+from recommender.maths.sparse import binary, incidence, row_sums
 from recommender.titles.normalising import BEFORE_SUBTITLE, display_titles, sort_key
 from recommender.titles.numerals import ROMANS
 
@@ -40,7 +40,7 @@ def find_franchises(data: Dataset) -> np.ndarray:
     first, second, needed = _proposed(tuple(data.catalogue.titles))
     if not len(first):
         return np.full(size, ALONE, np.int32)
-    vectors = tf_idf(data.item_tags)
+    vectors = data.tag_vectors
     shared = vectors[first].multiply(vectors[second]).tocsr()
     keywords = binary(shared) @ (data.catalogue.genres.sum(axis=0) == 0).astype(np.float32)
     linked = (row_sums(shared) >= needed) & ((needed < ONE_WORD) | (keywords >= FEWEST_KEYWORDS))

@@ -41,15 +41,17 @@ def chip(tag: str, tone: str = "") -> SafeString:
 
 @register.simple_tag
 def because(reasons: list[Reason]) -> str:
-    """One line: the two liked films that count most for a pick, or else its largest reason."""
+    """One line: the two liked films that count most for a pick, or else its strongest tag, or any reason."""
     in_favour = [reason for reason in reasons if reason.value > 0 and reason.source not in UNSPECIFIC]
     films = [format_html("<b>{}</b>", reason.liked) for reason in in_favour if reason.liked]
     if len(films) > 1:
         return format_html(_("Because you liked {first} and {second}"), first=films[0], second=films[1])
     if films:
         return format_html(_("Because you liked {film}"), film=films[0])
-    top = min(in_favour, key=lambda reason: reason.contrary, default=None)
-    return _("Top reason: %(reason)s") % {"reason": top.text} if top else ""
+    top = min(in_favour, key=lambda reason: (reason.contrary, not reason.tag), default=None)
+    if top and top is in_favour[0]:
+        return _("Top reason: %(reason)s") % {"reason": top.text}
+    return top.text if top else ""
 
 
 @register.simple_tag
@@ -76,7 +78,11 @@ def reason_rows(reasons: list[Reason]) -> SafeString:
     rows = (
         (
             escape(reason.text),
-            *(("negative", -width) if reason.value < 0 else ("positive", width)),
+            *(
+                ("negative", -width)
+                if reason.value < 0 and reason.source != Source.BASELINE
+                else ("positive", width)
+            ),
             signed(reason.value),
         )
         for reason, width in zip(reasons, (round(size * scale) for size in sizes), strict=True)

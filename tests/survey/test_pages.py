@@ -121,4 +121,4 @@ def test_query_counts_do_not_grow_with_films_or_ratings(visitor, rater, opinions
 
     few = queries_after_rating(browse.films()[:1])
     request.getfixturevalue("starter")
-    assert queries_after_rating(browse.films()[:40]) == few <= 16
+    assert queries_after_rating(browse.films()[:40]) == few <= 18

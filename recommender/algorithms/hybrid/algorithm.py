@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from recommender.algorithm import Algorithm, Part, Source
-from recommender.algorithms.hybrid import from_ratings, from_tags, from_time, stars
+from recommender.algorithms.hybrid import from_catalogue, from_ratings, from_tags, from_time, stars
 from recommender.algorithms.hybrid.blend import size_shares
 from recommender.algorithms.hybrid.inputs import Inputs, learn_base
 from recommender.algorithms.hybrid.parts import gather_parts
@@ -14,19 +14,20 @@ from recommender.algorithms.hybrid.signal import Signal, TagSignal, Terms, tag_t
 from recommender.algorithms.hybrid.tuning import learn_weights
 from recommender.algorithms.hybrid.unrated import learn_unrated, regress
 from recommender.config import Config, parameter
-from recommender.dataset import Dataset
+from recommender.dataset import Dataset, positions
 from recommender.maths import ridge
+from recommender.maths.sparse import scale_rows
 from recommender.maths.threads import THREADS, in_parallel
 from recommender.profiles import Profiles
 
 STRIP_CELLS = 600_000  # people × items scored at once, so that they stay in the processor's cache
-RATER_SHRINKAGE = 10  # raters at which the defaults give other people's ratings half their full weight
+CAUTION_BY_SIZE = np.array([[0.4], [1], [1]])  # a few ratings say little of what someone dislikes
 
 
 @dataclass(frozen=True)
 class HybridConfig(Config):
-    caution: float = parameter(1.2, "How much liking a film counts, beyond choosing it", high=10)
-    regularisation: float = parameter(3.5, "λ, as a multiple of the typical profile's size", low=0.05)
+    caution: float = parameter(0.8, "How much liking a film counts, beyond choosing it", high=10)
+    regularisation: float = parameter(1.2, "λ, as a multiple of the typical profile's size", low=0.05)
     tune: str = parameter("yes", "Whether to learn the weights from the data", choices=("yes", "no"))
 
 
@@ -40,16 +41,21 @@ class Hybrid(Algorithm):
     varied = True
     signal_types: ClassVar[tuple[type[Signal], ...]] = (
         from_ratings.CoOccurrence,
+        from_ratings.TwoSteps,
         from_ratings.LikedCoOccurrence,
         from_ratings.Residuals,
         from_ratings.Neighbours,
         from_ratings.Popularity,
         from_ratings.Reception,
+        from_catalogue.Fame,
+        from_catalogue.Mainstream,
+        from_catalogue.Acclaim,
         from_tags.TagLift,
         from_tags.TagOpinion,
         from_tags.Era,
         from_time.Session,
         from_time.Recency,
+        from_time.Uptake,
     )
 
     def learn(self) -> None:
@@ -58,20 +64,20 @@ class Hybrid(Algorithm):
         self._signals = [signal() for signal in self.signal_types if signal.applies(data)]
         training = Inputs(data.profiles, self.base)
         in_parallel([partial(signal.learn, training, data) for signal in self._signals])
-        self.unrated = learn_unrated(data, self.base["vectors"])
         self.biases = data.biases
 
-        raters = np.count_nonzero(data.profiles.counts)
-        shrinkage = np.where([s.collaborative for s in self._signals], raters / (raters + RATER_SHRINKAGE), 1)
-        choosing = np.array([signal.choosing for signal in self._signals]).T * shrinkage
-        liking = np.array([signal.liking for signal in self._signals]).T * shrinkage
+        crowd = self.base["crowd"]
+        self.unrated = learn_unrated(data, self.base)
+        alone = (1 - crowd) * np.array([signal.alone for signal in self._signals]).transpose(1, 2, 0)
+        choosing = crowd * np.array([signal.choosing for signal in self._signals]).T + alone[0]
+        liking = crowd * np.array([signal.liking for signal in self._signals]).T + alone[1]
         if self.tuning is None and self.config.tune == "yes":
             found = np.stack(learn_weights(data, self.base, self._signals, choosing, liking))
             self.tuning = {signal.name: found[..., at].tolist() for at, signal in enumerate(self._signals)}
         for at, signal in enumerate(self._signals):
             if self.tuning and signal.name in self.tuning:
                 choosing[:, at], liking[:, at] = self.tuning[signal.name]
-        self.weights = choosing + self.config.caution * liking
+        self.weights = choosing + self.config.caution * liking * (1 + crowd * (CAUTION_BY_SIZE - 1))
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"signals": {signal.name: vars(signal) for signal in self._signals}}
@@ -97,19 +103,18 @@ class Hybrid(Algorithm):
 
     def explain(self, profile: Profiles, items: np.ndarray) -> list[list[Part]]:
         inputs = self._inputs(profile)
-        estimated = np.isin(items, self.unrated["items"] if self.unrated else ())
-        terms = []
+        unrated, terms = self.unrated, []
+        estimated = np.isin(items, unrated["items"] if unrated else ())
         for signal, weight in self._weighted(inputs):
             own = signal.terms(inputs, items)
             terms.append(replace(own, values=own.values * weight * ~(estimated & signal.collaborative)))
-        if self.unrated and estimated.any():
-            levels, weights = regress(self.unrated, self._collaborative(inputs))
-            features = self.unrated["features"][items] * estimated[:, None]
-            tags = tag_terms(Source.LEARNED_TAG, weights[0], features.tocsr()[:, :-1])
-            terms.append(replace(tags, keys=self.unrated["tags"][tags.keys]))
-            terms.append(
-                Terms(Source.POPULARITY, levels * estimated + weights[:, -1:] * features.toarray()[:, -1])
-            )
+        if unrated and estimated.any():
+            levels, weights = regress(unrated, self._collaborative(inputs))
+            features, count = scale_rows(unrated["features"][items], estimated), len(unrated["tags"])
+            tags = tag_terms(Source.LEARNED_TAG, weights[0], features[:, :count])
+            terms.append(replace(tags, keys=unrated["tags"][tags.keys]))
+            levels = (levels + unrated["offsets"][positions(unrated["items"], items)]) * estimated
+            terms.append(Terms(Source.POPULARITY, levels + weights[:, count:] @ features[:, count:].T))
         return gather_parts(terms, len(items))
 
     def similar(self, item: int) -> np.ndarray:
@@ -147,11 +152,9 @@ class Hybrid(Algorithm):
 
     def _score(self, inputs: Inputs) -> np.ndarray:
         scores, vectors = self._collaborative(inputs), self.base["vectors"]
-        if self.unrated:
-            levels, weights = regress(self.unrated, scores)
-            scores[:, self.unrated["items"]] = (
-                levels + weights @ self.unrated["features"][self.unrated["items"]].T
-            )
+        if unrated := self.unrated:
+            (levels, weights), items = regress(unrated, scores), unrated["items"]
+            scores[:, items] = levels + unrated["offsets"] + weights @ unrated["features"][items].T
         tag_weights = np.zeros((len(scores), vectors.shape[1]), np.float32)
         for signal, weight in self._weighted(inputs):
             if isinstance(signal, TagSignal):

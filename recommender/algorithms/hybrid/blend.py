@@ -7,7 +7,7 @@ import numpy as np
 
 SIZES = (5, 30, 200)  # a weight is learned for each, and interpolated on a log scale
 NEWTON_STEPS = 8
-REGULARISATION = 50  # how many choices it takes to outweigh a default
+REGULARISATION = 12  # how many choices it takes to outweigh a default
 
 
 def size_shares(counts: np.ndarray) -> np.ndarray:

@@ -25,13 +25,28 @@ class CoOccurrence(Signal):
 
     name = "co-occurrence"
     source = Source.RATED_ITEM
-    choosing = (0.4, 1.4, 2.5)
+    choosing = (0.1, 0.9, 1.7)
 
     def values(self, inputs: Inputs) -> np.ndarray:
         return compress(inputs.expected, inputs)
 
     def terms(self, inputs: Inputs, items: np.ndarray) -> Terms:
         shares = inputs.reconstruction.shares(items)
+        return film_terms(inputs.normalised.indices, shares, self.cached_values(inputs)[0, items])
+
+
+class TwoSteps(Signal):
+    """Films that are rated along with those: the same ridge applied twice, compressed."""
+
+    name = "two-steps"
+    source = Source.RATED_ITEM
+    choosing = (0.6, 0.6, 0.6)
+
+    def values(self, inputs: Inputs) -> np.ndarray:
+        return compress(inputs.reconstruction.twice(AUXILIARY_ITEMS) / inputs.base["scales"], inputs)
+
+    def terms(self, inputs: Inputs, items: np.ndarray) -> Terms:
+        shares = inputs.reconstruction.shares_twice(AUXILIARY_ITEMS, items)
         return film_terms(inputs.normalised.indices, shares, self.cached_values(inputs)[0, items])
 
 
@@ -109,7 +124,7 @@ class Neighbours(Signal):
 
     name = "neighbours"
     source = Source.SIMILAR_RATERS
-    choosing = (1.0, 0.6, 0.0)
+    choosing = (0.9, 0.4, 0.0)
 
     def learn(self, training: Inputs, data: Dataset) -> None:
         normalised = training.normalised

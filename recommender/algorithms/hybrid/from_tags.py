@@ -3,24 +3,27 @@
 import numpy as np
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.inputs import Inputs, average_row
+from recommender.algorithms.hybrid.inputs import Inputs
 from recommender.algorithms.hybrid.signal import Signal, TagSignal
 from recommender.dataset import Dataset
 from recommender.maths.sparse import incidence
 
-TAG_SMOOTHING, ERA_SMOOTHING, OPINION_SHRINKAGE = 1.0, 3.0, 1.0
-ERA_YEARS = 3
+TAG_SMOOTHING = 0.2, 1.0  # alone, and with a crowd, which leaves tags less to explain
+ERA_SMOOTHING, OPINION_SHRINKAGE = 1.5, 1.0
+ERA_YEARS = 6
 
 
 class TagLift(TagSignal):
-    """ln((observed + 1) / (expected + 1)): tags that you choose more, or less, than raters like you."""
+    """ln((observed + s) / (expected + s)): tags that you choose more, or less, than raters like you."""
 
     name = "tag-lift"
     choosing = (1.3, 1.9, 1.8)
+    alone = (1.8, 0.8, 0.6), (0, 0, 0)
 
     def tag_weights(self, inputs: Inputs) -> np.ndarray:
         observed, expected = inputs.tags
-        return np.log((observed + TAG_SMOOTHING) / (expected + TAG_SMOOTHING))
+        smoothing = float(np.interp(inputs.base["crowd"], (0, 1), TAG_SMOOTHING))
+        return np.log((observed + smoothing) / (expected + smoothing))
 
 
 class TagOpinion(TagSignal):
@@ -28,6 +31,7 @@ class TagOpinion(TagSignal):
 
     name = "tag-opinion"
     choosing, liking = (0.4, 0.4, 0.4), (0.9, 0.8, 0.5)
+    alone = (0.6, 0.4, 0.6), (0.6, 0.5, 0.6)
 
     def tag_weights(self, inputs: Inputs) -> np.ndarray:
         totals = (inputs.centred @ inputs.base["vectors"]).toarray()
@@ -37,18 +41,19 @@ class TagOpinion(TagSignal):
 
 
 class Era(Signal):
-    """ln((observed + 3) / (expected + 3)) of your films, each weighted by exp(−years from this one / 3)."""
+    """ln((observed + s) / (expected + s)) of your films, each weighted by exp(−years from this one / 6)."""
 
     name = "era"
     source = Source.ERA
     choosing = (1.0, 0.9, 0.9)
+    alone = (1.3, 1.1, 0.6), (0, 0, 0)
     collaborative = False
 
     def learn(self, training: Inputs, data: Dataset) -> None:
         years, self.columns = np.unique(data.catalogue.years, return_inverse=True)
         self.known_years = years
         self.years = incidence(np.arange(len(self.columns)), self.columns, (len(self.columns), len(years)))
-        self.average = average_row(self.years)
+        self.average = training.base["chances"] @ self.years
         gaps = np.abs(years[:, None].astype(float) - years)
         self.closeness = (np.exp(-np.minimum(gaps / ERA_YEARS, 20)) * (years > 0)).astype(np.float32)
 

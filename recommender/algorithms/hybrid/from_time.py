@@ -4,14 +4,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.inputs import Inputs
-from recommender.algorithms.hybrid.signal import Signal, Terms, compress, film_terms
+from recommender.algorithms.hybrid.inputs import Inputs, exposures
+from recommender.algorithms.hybrid.signal import LEADING_FILMS, Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
 from recommender.maths import sparse
 
 STEPS, STEP_DECAY = 4, 3.0
 FEWEST_LINKS, MOST_LINKS, LINK_BUDGET = 60, 300, 60_000_000  # for each film; and times all ratings
 RECENCY_YEARS = 3.0
+USUAL_TURNOVER = 4  # past raters to each present one, which `recency` and `neighbours` allow for already
+PRIOR_RATERS = 10  # imagined, who could have rated a film and did not
 
 
 class TimeSignal(Signal):
@@ -91,6 +93,7 @@ class Recency(TimeSignal):
 
     name = "recency"
     choosing = (0.8, 0.6, 0.6)
+    alone = (0.6, 0.6, 0.6), (0, 0, 0)
     collaborative = False
 
     def learn(self, training: Inputs, data: Dataset) -> None:
@@ -100,3 +103,29 @@ class Recency(TimeSignal):
         ages = inputs.now[:, None] + 1970 - self.years
         recency = np.where(ages < 0, -1, np.exp(-np.clip(ages / RECENCY_YEARS, 0, 20)))
         return (recency * (inputs.now > 0)[:, None]).astype(np.float32).take(self.columns, axis=1)
+
+
+class Uptake(TimeSignal):
+    """What a film's popularity would gain, had every rater still been rating when it came.
+
+    With m its raters' enthusiasm, n raters in all and e who could rate it, that is the compressed
+    m × max(1, (n + 10) / (e + 10) − 4), less the compressed m. So a few members can speak for a film that
+    a crowd never had.
+    """
+
+    name = "uptake"
+    source = Source.POPULARITY
+    choosing = (3.0, 3.0, 3.0)
+    collaborative = False
+    refit_in_folds = True
+
+    def learn(self, training: Inputs, data: Dataset) -> None:
+        (self.since, exposed), counts = exposures(data), training.enthusiasm
+        scaled = 2 * counts / max(np.sqrt(counts @ counts / LEADING_FILMS), 1e-3)
+        ratios = (np.count_nonzero(data.profiles.counts) + PRIOR_RATERS) / (exposed + PRIOR_RATERS)
+        missed = np.maximum(ratios - USUAL_TURNOVER, 1)
+        self.row = (np.arcsinh(scaled * missed) - np.arcsinh(scaled)).astype(np.float32)
+
+    def values(self, inputs: Inputs) -> np.ndarray:
+        now = np.where(inputs.now > 0, inputs.now, np.inf)
+        return self.row * (now[:, None] >= self.since - 1)

@@ -7,7 +7,7 @@ from typing import Any, TypedDict, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.dataset import Dataset
+from recommender.dataset import Catalogue, Dataset
 from recommender.maths import ridge
 from recommender.maths.biases import mean_stars
 from recommender.maths.sparse import (
@@ -25,6 +25,8 @@ from recommender.profiles import NOT_IN_TRAINING, Profiles
 
 SITE_MEAN_WEIGHT = 2  # so that a first rating of one star already reads as a dislike
 SEEN_WEIGHT = 0.8  # a film that was only seen, against one rated at the person's mean
+DAMPING, DROPOUT = 0.35, 0.7  # of heavy raters and of much-rated films, in the main solve
+HALF_CROWD_RATERS, HALF_CROWD_RATINGS = 10, 500
 LARGEST_SOLVE = 10_000
 YEAR = 365.25 * 24 * 3600
 
@@ -32,13 +34,16 @@ Found = TypeVar("Found")
 
 
 class BaseModel(TypedDict):
+    crowd: float  # how much of one there is, from 0 with no raters towards 1
     mean_stars: float
     typical_size: float  # of the profile that an average rating belongs to
-    normalised: csr_array  # the training users'
+    training: csr_array  # the training users' stars / mean, scaled for the solution
+    scales: np.ndarray  # of its columns
     solution: ridge.Solution
     vectors: csr_array  # items × tags
     idf: np.ndarray
     average_vector: np.ndarray
+    chances: np.ndarray  # each film's share of the choices of someone of whom nothing is known
 
 
 def personal_means(profiles: Profiles, site_mean: float) -> np.ndarray:
@@ -57,20 +62,30 @@ def learn_base(data: Dataset, regularisation: float) -> BaseModel:
     # An item with a single rating links to next to nothing, and there can be very many.
     most_items = min(LARGEST_SOLVE, max(2000, int(np.count_nonzero(profiles.item_counts > 1))))
     vectors = tf_idf(_tag_frequencies(data)).astype(np.float32)
+    training, scales = ridge.normalise(normalised, regularisation * typical, DAMPING, DROPOUT)
+    chances = prior_chances(data.catalogue)
+    raters, ratings = int(np.count_nonzero(profiles.counts)), profiles.ratings.nnz
     return BaseModel(
+        crowd=raters / (raters + HALF_CROWD_RATERS) * ratings / (ratings + HALF_CROWD_RATINGS),
         mean_stars=site_mean,
         typical_size=typical,
-        normalised=normalised,
-        solution=ridge.solve(normalised, regularisation * typical, most_items),
+        training=training,
+        scales=scales,
+        solution=ridge.solve(training, regularisation * typical, most_items),
         vectors=vectors,
         idf=idf(data.item_tags).astype(np.float32),
-        average_vector=average_row(vectors),
+        average_vector=chances @ vectors,
+        chances=chances,
     )
 
 
-def average_row(features: csr_array) -> np.ndarray:
-    sums = np.bincount(features.indices, features.data, features.shape[1])
-    return (sums / max(features.shape[0], 1)).astype(np.float32)
+def prior_chances(catalogue: Catalogue) -> np.ndarray:
+    """Shares in proportion to fame. A film of unknown fame is put at the lower quartile."""
+    known = catalogue.fame[catalogue.fame > 0]
+    fame = np.ones(len(catalogue))
+    if len(known):
+        fame = np.where(catalogue.fame > 0, catalogue.fame, np.quantile(known, 0.25))
+    return (fame / fame.sum()).astype(np.float32)
 
 
 def _tag_frequencies(data: Dataset) -> csr_array:
@@ -85,6 +100,18 @@ def last_times(profiles: Profiles) -> np.ndarray:
     times = np.zeros(len(profiles), np.int64)
     np.maximum.at(times, cell_rows(profiles.ratings), profiles.times)
     return times / YEAR
+
+
+def exposures(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """For each film: from when it could be rated, and how many raters were still rating then.
+
+    That is from its first rating, or else its year. Someone with no dates could rate any film.
+    """
+    profiles, since = data.profiles, np.full(len(data.catalogue), np.inf)
+    np.minimum.at(since, profiles.ratings.indices, profiles.times / YEAR)
+    since = np.where(np.isfinite(since), since, data.catalogue.years - 1970)
+    last = last_times(profiles)[profiles.counts > 0]
+    return since, len(last) - np.searchsorted(np.sort(np.where(last > 0, last, np.inf)), since)
 
 
 class Inputs:
@@ -122,14 +149,21 @@ class Inputs:
         return scale_rows(training[rows], rows != NOT_IN_TRAINING)
 
     @cached_property
+    def enthusiasm(self) -> np.ndarray:
+        """For each film, Σ (stars / mean)²: a count of its raters in which a dislike is next to nothing."""
+        return np.bincount(self.normalised.indices, self.normalised.data**2, self.normalised.shape[1])
+
+    @cached_property
     def reconstruction(self) -> ridge.LeaveOneOut:
-        own = self.own_rows(self.base["normalised"])
-        return ridge.LeaveOneOut(self.base["solution"], self.normalised, own)
+        own = self.own_rows(self.base["training"])
+        return ridge.LeaveOneOut(
+            self.base["solution"], scale_columns(self.normalised, self.base["scales"]), own
+        )
 
     @cached_property
     def expected(self) -> np.ndarray:
         """The normalised ratings as other people's ratings predict them."""
-        return self.reconstruction.predictions()
+        return self.reconstruction.predictions() / self.base["scales"]
 
     @cached_property
     def tags(self) -> tuple[np.ndarray, np.ndarray]:
@@ -157,7 +191,5 @@ class Inputs:
 
     @cached_property
     def now(self) -> np.ndarray:
-        """The time that each list is for, in years since 1970; 0 when unknown."""
-        if self.profiles.now:
-            return np.full(len(self.profiles), self.profiles.now / YEAR)
+        """A list is for the time of its person's last rating."""
         return last_times(self.profiles)

@@ -13,6 +13,8 @@ from recommender.dataset import Dataset
 
 LEADING_FILMS = 200
 
+Weights = tuple[float, float, float]
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -29,8 +31,9 @@ class Signal(ABC):
     name: ClassVar[str]
     source: ClassVar[Source]
     # Weights at each of blend.SIZES, before any data speaks: for choosing a film, and for then liking it.
-    choosing: ClassVar[tuple[float, float, float]]
-    liking: ClassVar[tuple[float, float, float]] = (0, 0, 0)
+    choosing: ClassVar[Weights]
+    liking: ClassVar[Weights] = (0, 0, 0)
+    alone: ClassVar[tuple[Weights, Weights]] = (0, 0, 0), (0, 0, 0)  # those two, with no other raters
     collaborative: ClassVar[bool] = True  # it rests on other people's ratings of the film
     refit_in_folds: ClassVar[bool] = False  # it would leak a training user's hidden ratings
 

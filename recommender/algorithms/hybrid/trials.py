@@ -23,7 +23,7 @@ class Trials:
 def choose_people(profiles: Profiles, most: int, random: np.random.Generator) -> np.ndarray:
     """Rows in random order, preferring those with enough ratings to teach something."""
     rows = np.flatnonzero(profiles.counts >= FEWEST_RATINGS)
-    priority = random.exponential(size=len(rows)) / np.minimum(profiles.counts[rows], 30)
+    priority = random.exponential(size=len(rows)) / np.minimum(profiles.counts[rows], 8)
     return random.permutation(rows[np.argsort(priority)[:most]])
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from recommender.algorithms.hybrid.blend import Choices, fit_weights, size_shares
+from recommender.algorithms.hybrid.blend import REGULARISATION, Choices, fit_weights, size_shares
 from recommender.algorithms.hybrid.inputs import BaseModel, Inputs
 from recommender.algorithms.hybrid.signal import Signal
 from recommender.algorithms.hybrid.trials import KINDS, Trials, choose_people, hide
@@ -15,26 +15,31 @@ from recommender.maths.threads import in_parallel
 from recommender.ranking import best
 
 FOLDS = 5
-FEWEST_TRIALS, MOST_TRIALS, TRIAL_CELLS = 1000, 3600, 4_000_000
-LEADERS, OTHERS = 120, 30  # a trial's candidates: the best by the defaults, and a sample of the rest
-OTHERS_WEIGHT = 0.1  # enough to keep the tail from jumping ahead, while the top of the list decides
+LEAST_CROWD = 0.1  # below it, the trials would barely move a weight
+FEWEST_TRIALS, MOST_TRIALS, TRIAL_CELLS = 1500, 3600, 4_000_000
+LEADERS, OTHERS = 40, 30  # a trial's candidates: the best by the defaults, and a sample of the rest
+OTHERS_WEIGHT = 0.01  # enough to keep the tail from jumping ahead, while the top of the list decides
 JUDGED = 40  # hidden ratings of a trial that teach liking from disliking
-MOST_CHOICES = 8  # so that no one trial outweighs the others
 EXCLUDED = -1e4
 BLOCK_CELLS = 1_000_000
 
 
 def learn_weights(
-    data: Dataset, base: BaseModel, signals: list[Signal], choosing: np.ndarray, liking: np.ndarray
+    data: Dataset,
+    base: BaseModel,
+    signals: list[Signal],
+    choosing: np.ndarray,
+    liking: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """From those defaults, each SIZES × signals, the weights that best predict hidden ratings.
 
     `choosing` picks the hidden liked films out of all films; `liking` picks them out of the hidden films.
+    The less of a crowd there is, the harder the defaults are to outweigh.
     """
     random, films = np.random.default_rng(0), len(data.catalogue)
     wanted = int(np.clip(TRIAL_CELLS // max(films, 1), FEWEST_TRIALS, MOST_TRIALS))
     people = choose_people(data.profiles, wanted, random)
-    if len(people) < FOLDS:
+    if len(people) < FOLDS or base["crowd"] < LEAST_CROWD:
         return choosing, liking
     folds = np.array_split(people, FOLDS)
     if (fifth := np.count_nonzero(data.profiles.counts) // FOLDS) * len(KINDS) >= 2 * wanted:
@@ -52,7 +57,10 @@ def learn_weights(
                 jobs.append(partial(_observe, trials, own_random, base, refitted, choosing))
         found += in_parallel(jobs)
     chosen, liked = zip(*found, strict=True)
-    return fit_weights(Choices.join(chosen), choosing), fit_weights(Choices.join(liked), liking)
+    penalty = REGULARISATION / base["crowd"] ** 3
+    return fit_weights(Choices.join(chosen), choosing, penalty), fit_weights(
+        Choices.join(liked), liking, penalty
+    )
 
 
 def _without(data: Dataset, rows: np.ndarray, base: BaseModel, signals: list[Signal]) -> list[Signal]:
@@ -79,7 +87,9 @@ def _observe(
     def choices(columns: np.ndarray, offsets: np.ndarray, counted: np.ndarray) -> Choices:
         features = np.stack([value[rows, columns] for value in values], axis=-1)
         liked = (outcomes[rows, columns] > 0) & counted
-        chosen = liked / np.maximum(liked.sum(axis=1, keepdims=True) / MOST_CHOICES, 1)
+        # A long history that is cut short must not drown out the people whose history is short.
+        hidden = np.abs(outcomes).sum(axis=1, keepdims=True)
+        chosen = liked * np.minimum(np.sqrt(counts[:, None] / hidden), 1)
         features = features - features[:, :1]
         return Choices(counts, features, offsets.astype(np.float32), chosen.astype(np.float32))
 

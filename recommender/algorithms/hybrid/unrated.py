@@ -5,6 +5,7 @@ from typing import TypedDict
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from recommender.algorithms.hybrid.inputs import BaseModel, exposures
 from recommender.dataset import Dataset
 from recommender.maths import dense
 
@@ -16,30 +17,29 @@ class Unrated(TypedDict):
     items: np.ndarray
     rated: np.ndarray
     tags: np.ndarray  # those that the regression uses
-    features: csr_array  # items × (those tags, then how well tagged the film is)
+    features: csr_array  # items × (those tags, then how well tagged the film is, then its fame)
     inverse: np.ndarray  # of the rated films' regularised Gram matrix
-    offset: float
+    offsets: np.ndarray  # for each of `items`
 
 
-def learn_unrated(data: Dataset, vectors: csr_array) -> Unrated | None:
-    counts = data.profiles.item_counts
+def learn_unrated(data: Dataset, base: BaseModel) -> Unrated | None:
+    counts, vectors = data.profiles.item_counts, base["vectors"]
     items, rated = np.flatnonzero(counts == 0), np.flatnonzero(counts)
     if not len(items) or not len(rated):
         return None
     uses = np.bincount(vectors[rated].indices, minlength=vectors.shape[1])
     uses *= np.isin(np.arange(len(uses)), vectors[items].indices) | (uses > 2)
     tags = np.argsort(-uses, kind="stable")[: min(MOST_TAGS, np.count_nonzero(uses))]
-    coverage = np.log1p(np.diff(vectors.indptr))
-    features = hstack(
-        [vectors[:, tags], csr_array((coverage - coverage[rated].mean())[:, None])], "csr", np.float32
-    )
+    general = np.stack([np.log1p(np.diff(vectors.indptr)), np.log(base["chances"])], axis=1)
+    features = hstack([vectors[:, tags], csr_array(general - general[rated].mean(axis=0))], "csr", np.float32)
     inverse = dense.inverse_gram(features[rated], PENALTY)
 
     # After Good and Turing: the films with no rating are together about as likely as those with one.
     typical = np.exp(np.log(counts[rated]).mean())
     share = ((counts == 1).sum() / typical + PRIOR_NEW_FILMS) / (len(items) + PRIOR_NEW_FILMS)
-    offset = min(0.0, float(np.log(share)))
-    return Unrated(items=items, rated=rated, tags=tags, features=features, inverse=inverse, offset=offset)
+    exposed = exposures(data)[1][items] / np.count_nonzero(data.profiles.counts)
+    offsets = (min(0.0, np.log(share)) * base["crowd"] * exposed).astype(np.float32)
+    return Unrated(items=items, rated=rated, tags=tags, features=features, inverse=inverse, offsets=offsets)
 
 
 def regress(unrated: Unrated, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,4 +47,4 @@ def regress(unrated: Unrated, scores: np.ndarray) -> tuple[np.ndarray, np.ndarra
     known = scores[:, unrated["rated"]]
     levels = known.mean(axis=1, keepdims=True)
     weights = (known - levels) @ unrated["features"][unrated["rated"]] @ unrated["inverse"]
-    return levels + np.float32(unrated["offset"]), weights
+    return levels, weights

@@ -17,7 +17,7 @@ from recommender.progress import Progress, silent
 from survey.models import Item, Job
 from survey.models.engine.state import SiteState
 from survey.services.engine import site_data, site_figures
-from survey.services.engine.snapshot import Snapshot, remove_all_but, today
+from survey.services.engine.snapshot import Snapshot, remove_all_but
 from survey.services.operations import bulk, outages
 from survey.services.operations.locks import exclusive
 
@@ -91,7 +91,7 @@ def published(state: SiteState) -> Snapshot | None:
 
 def is_due(state: SiteState) -> bool:
     snapshot = published(state)
-    if snapshot is None or state.catalogue_is_ahead or state.snapshot_at is None or snapshot.day < today():
+    if snapshot is None or state.catalogue_is_ahead or state.snapshot_at is None:
         return True
     if _is_due_for_tuning(state, snapshot.data.profiles.ratings.nnz):
         return True  # a request built it, and requests do not wait for tuning

@@ -31,10 +31,14 @@ def predict(user: User, item: Item) -> Prediction:
     if film[0] < 0:
         return Prediction()
     model = site.snapshot.model(site.default_algorithm)
-    stars = float(model.predict_stars(profile, film)[0])
+    predicted = float(model.predict_stars(profile, film)[0])
+    has_basis = profile.whole.ratings.nnz or data.biases["items"][film[0]]
+    stars = predicted if has_basis and np.isfinite(predicted) else None
     if film[0] in profile.known.indices or not np.isfinite(score := float(model.score(profile)[0, film[0]])):
         return Prediction(stars)
-    return Prediction(stars, score, Explainer(data, profile).reasons(model.explain(profile, film)[0], score))
+    return Prediction(
+        stars, score, Explainer(data, profile).reasons(film[0], model.explain(profile, film)[0], score)
+    )
 
 
 def similar(item: Item) -> list[Item]:

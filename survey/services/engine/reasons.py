@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -14,13 +15,14 @@ NAMED_PARTS = 8
 ALWAYS_NAMED = (Source.STEERING, Source.VARIETY)
 ROUNDING = 1e-3
 LIKED_FROM, DISLIKED_TO = 3.5, 2.5  # stars: either side of "Fair", whatever the person's average
+LEAST_SHARE, LEAST_COSINE = 0.1, 0.1  # of the largest part, and of two films' tags
 REST = "other"
 GENERAL_WORDS = {
     Source.OWN_TAG: gettext_lazy("Your tags"),
     Source.LEARNED_TAG: gettext_lazy("Tags from raters like you"),
     Source.OTHER_RATINGS: gettext_lazy("The rest of your ratings, together"),
     Source.SIMILAR_RATERS: gettext_lazy("What raters like you chose"),
-    Source.POPULARITY: gettext_lazy("How popular it is, or is likely to be"),
+    Source.POPULARITY: gettext_lazy("How widely seen it is"),
     Source.RECEPTION: gettext_lazy("How highly people rate it"),
     Source.ERA: gettext_lazy("How often you choose films of its time"),
     Source.TIMELINESS: gettext_lazy("How new it is"),
@@ -37,7 +39,7 @@ class Reason:
     text: str
     tag: str | None = None
     item: int | None = None
-    liked: str | None = None  # the item's title, if the person liked it
+    liked: str | None = None  # the item's title, if “because you liked it” would be fair to say
     contrary: bool = False  # a tag that counts for the film, though it is only on their lower-rated films
 
 
@@ -45,7 +47,7 @@ class Explainer:
     """Words for one person's scores."""
 
     def __init__(self, data: Dataset, profile: Profiles) -> None:
-        self.catalogue = data.catalogue
+        self.catalogue, self.vectors = data.catalogue, data.tag_vectors
         self.own_words = Counter(profile.taggings.tags.tolist())
         self.stars = dict(zip(profile.ratings.indices.tolist(), profile.ratings.data.tolist(), strict=True))
         self.seen = set() if profile.seen is None else set(profile.seen.indices.tolist())
@@ -54,12 +56,12 @@ class Explainer:
             (films @ item_tags).toarray()[0] for films in (profile.whole.positives, profile.whole.negatives)
         )
 
-    def reasons(self, parts: list[Part], score: float) -> list[Reason]:
+    def reasons(self, film: int, parts: list[Part], score: float) -> list[Reason]:
         """The largest parts by name, those in favour first, and the rest as one. They add up to the score."""
         particular = [part for part in parts if part.value and part.source != Source.BASELINE]
         particular.sort(key=lambda part: (part.source not in ALWAYS_NAMED, -abs(part.value)))
         named, rest = sorted(particular[:NAMED_PARTS], key=lambda part: -part.value), particular[NAMED_PARTS:]
-        reasons = [self._reason(part) for part in named]
+        reasons = [self._reason(part, self._is_worth_naming(film, part, named[0])) for part in named]
         if rest:
             text = ngettext("%(count)d smaller reason", "%(count)d smaller reasons", len(rest))
             reasons.append(Reason(REST, sum(part.value for part in rest), text % {"count": len(rest)}))
@@ -71,17 +73,29 @@ class Explainer:
             reasons[-1] = replace(reasons[-1], value=reasons[-1].value + gap)
         return reasons
 
-    def _reason(self, part: Part) -> Reason:
+    def _reason(self, part: Part, may_lead: bool = False) -> Reason:
         if part.tag is not None and not self.catalogue.tags[part.tag]:
             part = Part(Source.OWN_TAG, part.value)  # their private words, which the models know by no name
         tag = None if part.tag is None else self.catalogue.tags[part.tag]
         item = None if part.item is None else int(self.catalogue.ids[part.item])
         liked = None
-        if part.item is not None and self.stars.get(part.item, 0) >= LIKED_FROM:
+        if may_lead and part.item is not None and self.stars.get(part.item, 0) >= LIKED_FROM:
             liked = self.catalogue.titles[part.item]
         return Reason(
             part.source.value, part.value, self._text(part), tag, item, liked, self._is_contrary(part)
         )
+
+    def _is_worth_naming(self, film: int, part: Part, largest: Part) -> bool:
+        """Whether it is a rated film's, counts for much, and that film has tags in common with the pick."""
+        if part.item is None or part.value < LEAST_SHARE * largest.value:
+            return False
+        (ours, our_weights), (theirs, their_weights) = self._tags(film), self._tags(part.item)
+        _, here, there = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
+        return bool(our_weights[here] @ their_weights[there] >= LEAST_COSINE)
+
+    def _tags(self, film: int) -> tuple[np.ndarray, np.ndarray]:
+        cells = slice(*self.vectors.indptr[film : film + 2])
+        return self.vectors.indices[cells], self.vectors.data[cells]
 
     def _is_contrary(self, part: Part) -> bool:
         if part.source != Source.OWN_TAG or part.tag is None or part.value < 0:

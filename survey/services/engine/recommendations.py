@@ -106,9 +106,9 @@ def _explain(scorer: Scorer, algorithm: str, entries: np.ndarray, start: int) ->
     ]
     explainer = Explainer(site.data, profile)
     return [
-        Recommendation(rank, items[item_id], score, explainer.reasons(explained, score))
-        for rank, ((item_id, score, *_), explained) in enumerate(
-            zip(entries.tolist(), parts, strict=True), start + 1
+        Recommendation(rank, items[item_id], score, explainer.reasons(film, explained, score))
+        for rank, ((item_id, score, *_), film, explained) in enumerate(
+            zip(entries.tolist(), films.tolist(), parts, strict=True), start + 1
         )
         if item_id in items
     ]

@@ -67,7 +67,7 @@ class Site(Stamp):
 
     def _scorer(self, profiles: Profiles, uncounted: Taggings, user_ids: Sequence[int]) -> "Scorer":
         available, departed = self._survivors()
-        profiles = replace(profiles, departed=departed, now=self.snapshot.day)
+        profiles = replace(profiles, departed=departed)
         return Scorer(self, profiles, available, uncounted, user_ids)
 
     @cached(1)

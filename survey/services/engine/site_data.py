@@ -51,7 +51,7 @@ def training_data(everything: Dataset) -> Dataset:
     """What the site's models are fitted on. This is the one place that decides what reaches other members."""
     (films,) = read_columns(Item.objects.filter(private=False).order_by("pk"), id=ID)
     data = everything.with_items(positions(films, everything.catalogue.ids) >= 0)
-    return _with_kind(privacy.visible(data, positions(public_raters(), data.user_ids) < 0))
+    return _with_kind(privacy.visible(data, positions(public_raters(), data.user_ids) < 0), 0.5)
 
 
 def public_raters() -> np.ndarray:
@@ -140,11 +140,11 @@ def read_wishes(stamp: Stamp, catalogue: Catalogue, user_ids: Sequence[int]) -> 
     }
 
 
-def _with_kind(data: Dataset) -> Dataset:
-    """Marked as implicit if all its ratings stand for the taggings of data sets that had none."""
+def _with_kind(data: Dataset, least_share: float = 1) -> Dataset:
+    """Marked as implicit if that share of its ratings stand for the taggings of data sets that had none."""
     (taggers,) = read_columns(User.objects.filter(source__implicit=True), id=ID)
-    raters = data.user_ids[data.profiles.counts > 0]
-    return replace(data, implicit=len(raters) > 0 and bool(np.isin(raters, taggers).all()))
+    implied = data.profiles.counts[np.isin(data.user_ids, taggers)].sum()
+    return replace(data, implicit=bool(implied and implied >= least_share * data.profiles.ratings.nnz))
 
 
 def _read_catalogue() -> Catalogue:

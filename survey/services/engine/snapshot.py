@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import time
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,11 +18,11 @@ from recommender import registry, store
 from recommender.algorithm import Algorithm
 from recommender.dataset import Dataset
 from recommender.errors import InputError
-from survey.services.engine.site_figures import DAY, Figures
+from survey.services.engine.site_figures import Figures
 from survey.services.operations.locks import exclusive
 
 # Raise it when what is stored changes in layout or meaning, so that older files count as missing.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 
 def _digest(value: Any) -> str:
@@ -45,7 +44,6 @@ class Snapshot:
         self.data: Dataset = contents["data"]
         self.parameters: dict[str, dict[str, Any]] = contents["parameters"]
         self.tunings: dict[str, dict[str, Any]] | None = contents["tunings"]
-        self.day: int = contents["day"]
         self.figures: Figures = contents["figures"]
 
     @classmethod
@@ -63,7 +61,7 @@ class Snapshot:
         _save(
             folder,
             data_file(),
-            {"data": data, "parameters": parameters, "tunings": tunings, "day": today(), "figures": figures},
+            {"data": data, "parameters": parameters, "tunings": tunings, "figures": figures},
         )
         draft = cls(number, folder)
         draft.is_draft = True
@@ -118,11 +116,6 @@ class Snapshot:
         contents = store.load(path)
         self._seen[path] = _signature(path)
         return contents
-
-
-def today() -> int:
-    """The time that lists are for. Any finer, and scores would show when someone's rating set off a build."""
-    return int(time.time()) // DAY * DAY
 
 
 def remove_all_but(folder: str) -> None:

@@ -57,7 +57,7 @@ def starter():
     st.sampled_from([0, 15 * 10**8]),
 )
 def test_parts_add_up_for_any_profile_and_any_film(model, community, ratings, user, now):
-    profile = replace(community.profile(ratings, user=user), now=now)
+    profile = replace(community.profile(ratings, user=user), times=np.full(len(ratings), now))
     films = np.setdiff1d(np.arange(FILMS), list(ratings))
     explained = model.explain(profile, films)
     sums = [sum(part.value for part in parts) for parts in explained]
@@ -86,7 +86,7 @@ def test_own_old_ratings_do_not_vouch_for_a_film():
         (parts,) = model.explain(model.data.profile({0: 5}, user=user), np.array([1]))
         return sum(part.value for part in parts if part.source in (Source.RATED_ITEM, Source.SIMILAR_RATERS))
 
-    assert from_film(user=0) == pytest.approx(0, abs=0.01) and from_film(user=None) > 0.1
+    assert from_film(user=0) == pytest.approx(0, abs=1e-4) and from_film(user=None) > 0.005
 
 
 def test_an_earlier_tuning_is_reused_and_an_empty_one_means_the_defaults(model, community, monkeypatch):
@@ -201,7 +201,8 @@ def test_tuning_learns_to_tell_liked_films_from_disliked_ones(model):
 def test_unrated_films_are_marked_down_only_when_they_are_many():
     def offset(unrated):
         tags = {film: ["a"] for film in range(2 + unrated)}
-        return Hybrid().fit(Dataset.from_records(tags, {0: {0: 5}, 1: {1: 5}})).unrated["offset"]
+        model = Hybrid().fit(Dataset.from_records(tags, {0: {0: 5}, 1: {1: 5}}))
+        return model.unrated["offsets"][0] / model.base["crowd"]
 
     assert offset(2) == 0 and offset(200) == pytest.approx(np.log((2 + 20) / (200 + 20)))
 

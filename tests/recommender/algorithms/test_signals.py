@@ -18,10 +18,17 @@ CARRIED = (random.random((FILMS, TAGS)) < 0.4) | (np.arange(FILMS)[:, None] % TA
 YEARS = 1995 + np.arange(FILMS)
 OWN = np.array([5, 0, 1, 0, 0, 4, 0, 0, 0, 2, 0, 0, 0, 0])
 NOW = 35.5  # years since 1970, so the last three films are not out yet
+FAME, ACCLAIM = (
+    10.0 * np.arange(FILMS),
+    3 + np.arange(FILMS) % 3 * (np.arange(FILMS) > 0) / 2,
+)  # one unknown fame
 PENALTY = 10  # the typical profile's size is never taken to be less
 
 RATED, COUNTS = STARS > 0, (STARS > 0).sum(axis=0)
 SITE_MEAN = (STARS.sum() + 3.4 * 20) / (RATED.sum() + 20)
+CROWD = USERS / (USERS + 10) * RATED.sum() / (RATED.sum() + 500)
+CHANCES = np.where(FAME > 0, FAME, np.quantile(FAME[1:], 0.25))
+CHANCES /= CHANCES.sum()
 VECTORS = CARRIED * np.log((1 + FILMS) / (1 + CARRIED.sum(axis=0)))
 VECTORS /= np.linalg.norm(VECTORS, axis=1, keepdims=True)
 
@@ -41,6 +48,30 @@ def centred(stars):
 def ease(reading, penalty):
     inverse = np.linalg.inv(reading(STARS).T @ reading(STARS) + penalty * PENALTY * np.eye(FILMS))
     return reading(OWN) @ (np.eye(FILMS) - inverse / inverse.diagonal())
+
+
+def normalised_ridge():
+    """H, with heavy raters damped and much-rated films penalised more."""
+    weights = RATED.sum(axis=1) ** -0.35
+    weights *= RATED.sum() / (weights @ RATED.sum(axis=1))
+    gram = normalised(STARS).T * weights @ normalised(STARS)
+    return np.linalg.solve(gram + np.diag(1.2 * PENALTY + 0.7 * gram.diagonal()), gram)
+
+
+def expectation():
+    ridge, given = normalised_ridge(), normalised(OWN)
+    return (given @ ridge - given * ridge.diagonal()) / (1 - ridge.diagonal())
+
+
+def fame():
+    observed, shapes = (normalised(STARS) ** 2).sum(axis=0), np.where(FAME > 0, 4, 0.3)
+    shares = CHANCES * (shapes + observed) / (shapes + CHANCES * observed.sum())
+    return np.log(shares) - np.average(np.log(shares), weights=shares)
+
+
+def mainstream():
+    logs = np.log(CHANCES) - np.log(CHANCES) @ CHANCES
+    return logs * (normalised(OWN) @ logs) / (normalised(OWN).sum() + 2)
 
 
 def compressed(sums, own=OWN):
@@ -67,8 +98,8 @@ def neighbours():
 
 
 def lift(features, smoothing):
-    expected = ease(normalised, 3.5).clip(min=0)
-    expected += max(normalised(OWN).sum() - expected.sum(), 0) / FILMS
+    expected = expectation().clip(min=0)
+    expected += max(normalised(OWN).sum() - expected.sum(), 0) * CHANCES
     return np.log((normalised(OWN) @ features + smoothing) / (expected @ features + smoothing))
 
 
@@ -82,15 +113,19 @@ def session(own=OWN, users=range(USERS)):
 
 
 FORMULAS = {
-    "co-occurrence": lambda: compressed(ease(normalised, 3.5)),
+    "co-occurrence": lambda: compressed(expectation()),
+    "two-steps": lambda: compressed(normalised(OWN) @ normalised_ridge() @ normalised_ridge()),
+    "fame": fame,
+    "mainstream": mainstream,
+    "acclaim": lambda: ACCLAIM - ACCLAIM @ CHANCES,
     "liked-co-occurrence": lambda: compressed(ease(lambda stars: 1.0 * (stars >= mean(stars)), 1.2)),
     "residuals": lambda: 3 * ease(residuals, 2.5),
     "neighbours": neighbours,
     "popularity": lambda: np.log1p(COUNTS) - np.average(np.log1p(COUNTS), weights=COUNTS),
     "reception": reception,
-    "tag-lift": lambda: VECTORS @ lift(VECTORS, 1),
+    "tag-lift": lambda: VECTORS @ lift(VECTORS, 0.2 + 0.8 * CROWD),
     "tag-opinion": lambda: VECTORS @ (centred(OWN) @ VECTORS / (normalised(OWN) @ VECTORS + 1)),
-    "era": lambda: lift(np.exp(-np.abs(YEARS[:, None] - YEARS) / 3), 3),
+    "era": lambda: lift(np.exp(-np.abs(YEARS[:, None] - YEARS) / 6), 1.5),
     "session": session,
     "recency": lambda: np.where(YEARS > 2005, -1, np.exp((YEARS - 2005.5) / 3)),
 }
@@ -104,37 +139,63 @@ def as_ratings(stars):
 def data():
     tags = {film: list(map(str, np.flatnonzero(CARRIED[film]))) for film in range(FILMS)}
     data = Dataset.from_records(tags, dict(enumerate(map(as_ratings, STARS))))
-    catalogue, profiles = replace(data.catalogue, years=YEARS), replace(data.profiles, times=TIMES[RATED])
+    catalogue, profiles = (
+        replace(data.catalogue, years=YEARS, fame=FAME, acclaim=ACCLAIM),
+        replace(data.profiles, times=TIMES[RATED]),
+    )
     return replace(data, catalogue=catalogue, profiles=profiles)
 
 
 @pytest.fixture
 def newcomer(data):
-    return replace(data.profile(as_ratings(OWN)), now=round(NOW * YEAR))
+    return replace(data.profile(as_ratings(OWN)), times=np.full(4, round(NOW * YEAR)))
 
 
 def values(name, data, profiles):
     (signal,) = (kind() for kind in Hybrid.signal_types if kind.name == name)
-    base = learn_base(data, 3.5)
+    base = learn_base(data, 1.2)
     signal.learn(Inputs(data.profiles, base), data)
     return signal.values(Inputs(profiles, base))
 
 
-@pytest.mark.parametrize("name", [signal.name for signal in Hybrid.signal_types])
+@pytest.mark.parametrize("name", [signal.name for signal in Hybrid.signal_types if signal.name != "uptake"])
 def test_a_signal_follows_its_formula(data, newcomer, name):
     expected = FORMULAS[name]()
     assert np.ptp(expected) > 0.05
     np.testing.assert_allclose(values(name, data, newcomer)[0], expected, atol=1e-4)
 
 
-def test_the_score_is_the_weighted_sum_with_other_peoples_ratings_shrunk(data, newcomer):
+def test_uptake_is_what_a_film_would_gain_had_the_crowd_still_been_rating():
+    ratings = {user: {0: 4} if user < 100 else {1: 4} for user in range(102)}
+    data = Dataset.from_records({0: [], 1: []}, ratings)
+    data = replace(data, profiles=replace(data.profiles, times=np.repeat([10**9, 2 * 10**9], [100, 2])))
+    scaled = 2 * 2 / np.sqrt((100**2 + 2**2) / 200)
+    gain = np.arcsinh(scaled * (112 / 12 - 4)) - np.arcsinh(scaled)
+    past, present = values("uptake", data, data.profiles)[[0, -1]]
+    assert list(past) == [0, 0] and present == pytest.approx([0, gain], abs=1e-4)
+
+
+def test_the_weights_slide_from_those_for_nobody_to_those_for_a_crowd(data, newcomer):
     expected = sum(
-        FORMULAS[signal.name]()
-        * (signal.choosing[0] + 2 * signal.liking[0])
-        * (1 if signal.name in ("tag-lift", "tag-opinion", "era", "recency") else USERS / (USERS + 10))
+        FORMULAS.get(signal.name, int)()
+        * (
+            CROWD * signal.choosing[0]
+            + (1 - CROWD) * signal.alone[0][0]
+            + 2 * (1 - 0.6 * CROWD) * (CROWD * signal.liking[0] + (1 - CROWD) * signal.alone[1][0])
+        )
         for signal in Hybrid.signal_types
     )
     np.testing.assert_allclose(Hybrid(tune="no", caution=2).fit(data).score(newcomer)[0], expected, atol=1e-3)
+
+
+def test_two_steps_leave_out_a_persons_own_row(data):
+    """Against a refit with the same scales, for a user who took half of their ratings back."""
+    base, left = learn_base(data, 1.2), STARS[3] * (np.arange(FILMS) % 2)
+    others = np.delete(base["training"].toarray(), 3, axis=0)
+    ridge = np.linalg.solve(others.T @ others + 1.2 * PENALTY * np.eye(FILMS), others.T @ others)
+    expected = compressed(normalised(left) * base["scales"] @ ridge @ ridge / base["scales"], left)
+    found = values("two-steps", data, data.profile(as_ratings(left), user=3))
+    np.testing.assert_allclose(found[0], expected, atol=1e-3)
 
 
 def test_a_rating_taken_back_keeps_only_other_peoples_session_links(data):

@@ -1,6 +1,10 @@
 from dataclasses import replace
 
 from recommender.dataset import Dataset
+from recommender.evaluation.protocols import PROTOCOLS
+
+# The other two need longer histories and later films, and have data of their own.
+FITTING_PROTOCOLS = sorted(PROTOCOLS.keys() - {"club", "later-films"})
 
 
 def planted(random, users=40, films=80):

@@ -7,8 +7,8 @@ from scipy import stats
 
 from recommender.evaluation import intervals
 from recommender.evaluation.plan import Entry, Plan
-from recommender.evaluation.protocols import PROTOCOLS
 from recommender.evaluation.runner import evaluate
+from tests.recommender.evaluation.planted import FITTING_PROTOCOLS
 
 TWO = {"popular": Entry("popular"), "vector": Entry("vector")}
 
@@ -50,7 +50,7 @@ def test_under_the_time_protocol_more_seeds_give_the_interval_of_the_users(data)
     assert many.ratio(*figure) == approx(one.ratio(*figure))
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", FITTING_PROTOCOLS)
 def test_every_protocol_centres_on_the_reported_means_and_gives_coverage_no_interval(data, protocol):
     results = evaluate(data, Plan(TWO, protocol, seeds=2, sample_users=30))
     for group in json.loads(results.to_json())["groups"].values():

@@ -9,6 +9,7 @@ from recommender.evaluation import protocols
 from recommender.evaluation.protocols import PROTOCOLS
 from recommender.evaluation.split import sample_users
 from recommender.maths.sparse import cell_rows, with_values
+from tests.recommender.evaluation.planted import FITTING_PROTOCOLS
 
 
 def seen_by_models(data):
@@ -17,7 +18,7 @@ def seen_by_models(data):
     return [column.tolist() for column in (*columns, *vars(profiles.taggings).values())]
 
 
-@pytest.mark.parametrize("name", PROTOCOLS)
+@pytest.mark.parametrize("name", FITTING_PROTOCOLS)
 @pytest.mark.parametrize("seed", range(3))
 def test_changing_what_is_held_out_changes_no_training_data(data, name, seed):
     split, profiles = PROTOCOLS[name].split(data, seed), data.profiles
@@ -92,7 +93,7 @@ def test_time_trains_only_on_the_past(data):
     assert not len(split.train.profiles.taggings)
 
 
-@pytest.mark.parametrize("name", PROTOCOLS)
+@pytest.mark.parametrize("name", FITTING_PROTOCOLS)
 @pytest.mark.parametrize("ratings", [{}, {1: {1: 5}}])
 def test_a_protocol_with_nobody_to_test_says_what_it_needs(name, ratings):
     with pytest.raises(InputError, match=f"The {name} protocol needs"):
@@ -110,3 +111,29 @@ def test_a_sample_holds_only_its_own_users(data):
     assert (sample.profiles.ratings != data.profiles.ratings[sample.user_ids]).nnz == 0
     assert len(sample.profiles.taggings) == 70
     assert sample.profiles.training_rows.tolist() == list(range(7))
+
+
+@pytest.fixture(scope="module")
+def long_histories():
+    """Thirty users rate films 0 to 49, each film at its own time, and like the even ones."""
+    own = {film: 5 - 3 * (film % 2) for film in range(50)}
+    data = Dataset.from_records(dict.fromkeys(own, ()), dict.fromkeys(range(30), own))
+    return replace(data, profiles=replace(data.profiles, times=1000 + data.profiles.ratings.indices))
+
+
+def test_a_club_is_eight_people_alone_with_fifteen_undated_ratings(long_histories):
+    split = protocols.club(long_histories, 1)
+    members, left = split.groups["all"], split.train.profiles
+    assert left.counts[members].tolist() == [15] * 8 and left.ratings.nnz == 120 and not left.times.any()
+    assert split.liked.sum(axis=1)[members].tolist() == [10] * 8 and not split.disliked.nnz
+    assert not (left.known * split.liked).nnz
+    assert members.tolist() != protocols.club(long_histories, 2).groups["all"].tolist()
+
+
+def test_the_crowd_stops_where_members_go_on_to_later_films(long_histories):
+    split = protocols.later_films(long_histories, 1)
+    members, left = split.groups["all"], split.train.profiles
+    crowd = np.setdiff1d(np.arange(30), members)
+    assert len(members) == 20 and left.take(crowd).ratings.indices.max() == 24
+    assert split.liked.indices.min() > 24 and split.liked.sum(axis=1)[members].tolist() == [6] * 20
+    assert left.counts[members].tolist() == [44] * 20 and not (left.known * split.liked).nnz

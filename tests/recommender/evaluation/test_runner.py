@@ -12,6 +12,7 @@ from recommender.evaluation.plan import Entry, Plan
 from recommender.evaluation.protocols import PROTOCOLS
 from recommender.evaluation.runner import evaluate
 from recommender.evaluation.tuning import validation_splits
+from tests.recommender.evaluation.planted import FITTING_PROTOCOLS
 
 TWO = {"popular": Entry("popular"), "user-knn": Entry("user-knn")}
 
@@ -54,7 +55,7 @@ def figures(results):
     return {key: value for key, value in json.loads(results.to_json()).items() if key != "seconds"}
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", FITTING_PROTOCOLS)
 def test_the_same_seed_gives_the_same_result(data, protocol):
     plan = Plan(TWO, protocol, seeds=1, tune=True, sample_users=30)
     assert figures(evaluate(data, plan)) == figures(evaluate(data, plan))

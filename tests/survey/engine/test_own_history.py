@@ -47,6 +47,7 @@ def test_my_model_counts_private_films(films, rater, api):
 
 
 def test_private_films_change_nobody_elses_scores_until_they_are_shared(example_user, rater, scores):
+    schedule.rebuild_everything()
     before = scores(example_user(1))
     add_and_rate(rater, 5, tags=["space", "unheard of"], directors=["A. Director"])
     schedule.rebuild_everything()
@@ -54,6 +55,7 @@ def test_private_films_change_nobody_elses_scores_until_they_are_shared(example_
     privacy.set_sharing(rater, True)
     assert len(scores(example_user(1))) == len(before) + 3
     privacy.set_sharing(rater, False)
+    schedule.rebuild_everything()
     assert scores(example_user(1)) == before
 
 

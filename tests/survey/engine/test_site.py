@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from recommender import registry
+from recommender.dataset import positions
 from survey.models import Item, Tag
 from survey.models.engine.results import StoredModel
 from survey.models.engine.state import SiteState
@@ -16,7 +17,6 @@ from survey.services.engine import builds, changes, predictions, results, schedu
 from survey.services.engine.cache import Stamp, cached
 from survey.services.engine.recommendations import Recommendations
 from survey.services.engine.site import Site
-from survey.services.engine.site_figures import DAY
 from survey.services.engine.tagged_films import films_with_tag
 from survey.services.operations.locks import exclusive
 from survey.services.ratings import own_tags, saving, steering
@@ -138,21 +138,21 @@ def test_the_format_version_changes_with_the_layout_of_what_is_stored(served):
     ]
     stored = [served.data, *(served.snapshot.model(name).state() for name in sorted(built_in))]
     digest = hashlib.sha256(str(list(map(layout, stored))).encode()).hexdigest()[:8]
-    assert (snapshot.FORMAT_VERSION, digest) == (3, "c8596a2a")
+    assert (snapshot.FORMAT_VERSION, digest) == (5, "8c072dd3")
 
 
-def test_a_snapshot_is_due_again_the_next_day_and_its_tuning_after_a_week(served, monkeypatch):
+def test_tuning_is_due_again_after_a_week(served):
     assert not builds.is_due(SiteState.load())
-    with monkeypatch.context() as patch:
-        patch.setattr(builds, "today", lambda: served.snapshot.day + DAY)
-        assert builds.is_due(SiteState.load())
     SiteState.change(tuned_at=timezone.now() - timedelta(days=8))
     assert builds.is_due(SiteState.load())
 
 
-def test_lists_are_made_for_the_day_and_no_finer(served, rater):
-    now = served.scorer(rater).profiles.now
-    assert now % DAY == 0 and now == pytest.approx(timezone.now().timestamp(), abs=2 * DAY)
+def test_the_site_scores_as_the_library_does(served, example_user):
+    user, data = example_user(1), served.data
+    library = registry.create("hybrid").fit(data).score(data.profiles)[positions(data.user_ids, [user.pk])]
+    np.testing.assert_allclose(
+        served.snapshot.model("hybrid").score(served.scorer(user).profiles), library, atol=1e-5
+    )
 
 
 def test_a_change_to_many_raters_makes_just_them_stale(served, example_user):
