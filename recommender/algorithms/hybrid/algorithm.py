@@ -21,6 +21,8 @@ from recommender.maths.threads import THREADS, in_parallel
 from recommender.profiles import Profiles
 
 STRIP_CELLS = 600_000  # people × items scored at once, so that they stay in the processor's cache
+# What a catalogue that knows its films keeps beside any crowd, since members may be unlike imported raters.
+CATALOGUE_SHARE = 0.5
 CAUTION_BY_SIZE = np.array([[0.4], [1], [1]])  # a few ratings say little of what someone dislikes
 
 
@@ -68,9 +70,9 @@ class Hybrid(Algorithm):
 
         crowd = self.base["crowd"]
         self.unrated = learn_unrated(data, self.base)
-        alone = (1 - crowd) * np.array([signal.alone for signal in self._signals]).transpose(1, 2, 0)
-        choosing = crowd * np.array([signal.choosing for signal in self._signals]).T + alone[0]
-        liking = crowd * np.array([signal.liking for signal in self._signals]).T + alone[1]
+        alone = np.array([signal.alone for signal in self._signals]).transpose(1, 2, 0)
+        choosing = crowd * np.array([signal.choosing for signal in self._signals]).T + (1 - crowd) * alone[0]
+        liking = crowd * np.array([signal.liking for signal in self._signals]).T + (1 - crowd) * alone[1]
         if self.tuning is None and self.config.tune == "yes":
             found = np.stack(learn_weights(data, self.base, self._signals, choosing, liking))
             self.tuning = {signal.name: found[..., at].tolist() for at, signal in enumerate(self._signals)}
@@ -78,6 +80,10 @@ class Hybrid(Algorithm):
             if self.tuning and signal.name in self.tuning:
                 choosing[:, at], liking[:, at] = self.tuning[signal.name]
         self.weights = choosing + self.config.caution * liking * (1 + crowd * (CAUTION_BY_SIZE - 1))
+        if data.catalogue.fame.any():
+            self.weights += (
+                CATALOGUE_SHARE * crowd * (alone[0] + self.config.caution * alone[1] - self.weights)
+            )
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"signals": {signal.name: vars(signal) for signal in self._signals}}

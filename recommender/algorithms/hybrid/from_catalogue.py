@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.inputs import Inputs
+from recommender.algorithms.hybrid.inputs import Inputs, exposures
 from recommender.algorithms.hybrid.signal import Signal
 from recommender.dataset import Dataset
 from recommender.maths.sparse import row_sums
@@ -16,7 +16,8 @@ PRIOR_FILMS = 2  # of usual fame, added to each person's
 class Fame(Signal):
     """ln(fame × (shape + observed) / (shape + expected)), less that of a usual choice.
 
-    Observed is the raters' enthusiasm for the film, and expected is its share of all theirs, by fame.
+    Observed is the raters' enthusiasm for the film, and expected is its share of all theirs, by fame,
+    as far as they could have rated it. A crowd counts for little here, since other signals speak for it.
     """
 
     name = "fame"
@@ -31,9 +32,10 @@ class Fame(Signal):
         return bool(data.catalogue.fame.any())
 
     def learn(self, training: Inputs, data: Dataset) -> None:
-        chances, observed = training.base["chances"], training.enthusiasm
+        chances, observed = training.base["chances"], training.enthusiasm * (1 - training.base["crowd"])
+        exposed = exposures(data)[1] / max(np.count_nonzero(data.profiles.counts), 1)
         shapes = np.where(data.catalogue.fame > 0, KNOWN_SHAPE, UNKNOWN_SHAPE)
-        shares = chances * (shapes + observed) / (shapes + chances * observed.sum())
+        shares = chances * (shapes + observed) / (shapes + chances * observed.sum() * exposed)
         logs = np.log(shares, dtype=np.float32)
         self.row = logs[None] - np.float32(np.average(logs, weights=shares))
 

@@ -65,7 +65,9 @@ def expectation():
 
 def fame():
     observed, shapes = (normalised(STARS) ** 2).sum(axis=0), np.where(FAME > 0, 4, 0.3)
-    shares = CHANCES * (shapes + observed) / (shapes + CHANCES * observed.sum())
+    first = np.where(RATED, TIMES, np.inf).min(axis=0)
+    observed, exposed = observed * (1 - CROWD), ((TIMES * RATED).max(axis=1)[:, None] >= first).mean(axis=0)
+    shares = CHANCES * (shapes + observed) / (shapes + CHANCES * observed.sum() * exposed)
     return np.log(shares) - np.average(np.log(shares), weights=shares)
 
 
@@ -176,15 +178,13 @@ def test_uptake_is_what_a_film_would_gain_had_the_crowd_still_been_rating():
 
 
 def test_the_weights_slide_from_those_for_nobody_to_those_for_a_crowd(data, newcomer):
-    expected = sum(
-        FORMULAS.get(signal.name, int)()
-        * (
-            CROWD * signal.choosing[0]
-            + (1 - CROWD) * signal.alone[0][0]
-            + 2 * (1 - 0.6 * CROWD) * (CROWD * signal.liking[0] + (1 - CROWD) * signal.alone[1][0])
-        )
-        for signal in Hybrid.signal_types
-    )
+    def weight(signal):
+        choosing = CROWD * signal.choosing[0] + (1 - CROWD) * signal.alone[0][0]
+        liking = CROWD * signal.liking[0] + (1 - CROWD) * signal.alone[1][0]
+        mixed, alone = choosing + 2 * (1 - 0.6 * CROWD) * liking, signal.alone[0][0] + 2 * signal.alone[1][0]
+        return mixed + CROWD / 2 * (alone - mixed)
+
+    expected = sum(FORMULAS.get(signal.name, int)() * weight(signal) for signal in Hybrid.signal_types)
     np.testing.assert_allclose(Hybrid(tune="no", caution=2).fit(data).score(newcomer)[0], expected, atol=1e-3)
 
 
