@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from recommender.titles import normalising
+from recommender.titles.names import Fit
 from recommender.titles.search import GUESSED, TitleIndex
 from survey.models import Item
 from survey.services.catalogue import credited
@@ -19,6 +20,7 @@ from survey.services.operations import bulk
 
 LONGEST_QUERY = 500
 PERSON, EACH_FIT = GUESSED / 2, 50  # a person's films come after the titles that match, and before guesses
+NAME_WORDS = 3  # at most, in a name that is typed beside a title
 
 
 @dataclass(frozen=True)
@@ -73,16 +75,36 @@ def matches(query: str, holder: int = NOBODY) -> Matches:
         (ids,) = bulk.read_columns(Item.objects.filter(title__contains=query).order_by("pk"), id=np.int64)
         return Matches(ids, np.zeros(len(ids)))
     stamp = Stamp.read()
+    titles = _titles(stamp, holder, query)
+    fits = credited.films_matching(stamp, query)
+    if not (titles.relevance > PERSON).any():
+        fits = _title_and_name(stamp, holder, query) | fits
+    return _with_people(titles, fits)
+
+
+def _titles(stamp: Stamp, holder: int, query: str) -> Matches:
     parts = [_public_titles(stamp), *([_private_titles(stamp, holder)] if holder else [])]
     found = TitleIndex.search_together([index for _, index in parts], query)
     ids = np.concatenate([known[films] for (known, _), (films, _) in zip(parts, found, strict=True)])
     ids, places = np.unique(ids, return_index=True)
     relevance = np.concatenate([own for _, own in found])
-    return _with_people(Matches(ids, relevance[places]), stamp, query)
+    return Matches(ids, relevance[places])
 
 
-def _with_people(titles: Matches, stamp: Stamp, query: str) -> Matches:
-    fits = credited.films_matching(stamp, query)
+def _title_and_name(stamp: Stamp, holder: int, query: str) -> dict[int, Fit]:
+    """The films that fit both parts of "solaris tarkovsky", in either order. Neither may have a typo."""
+    words, fits = query.split(), {}
+    for size in range(1, min(NAME_WORDS + 1, len(words))):
+        for name, title in ((words[-size:], words[:-size]), (words[:size], words[size:])):
+            theirs = credited.films_matching(stamp, " ".join(name))
+            if theirs := {film: how for film, how in theirs.items() if how >= Fit.WHOLE_WORDS}:
+                found = _titles(stamp, holder, " ".join(title))
+                both = theirs.keys() & found.ids[found.relevance > PERSON].tolist()
+                fits |= {film: theirs[film] for film in both}
+    return fits
+
+
+def _with_people(titles: Matches, fits: dict[int, Fit]) -> Matches:
     theirs = np.fromiter(fits, np.int64)
     ids = np.union1d(titles.ids, theirs)
     relevance = np.full(len(ids), -np.inf)
