@@ -35,7 +35,7 @@ def save(
         if number and (other := Item.objects.filter(**{field: number}).exclude(pk=item.pk).first()):
             twin = {"id": other.pk, "film": other, "site": site}
             raise InputError(_("Film %(id)d, %(film)s, has that %(site)s id.") % twin)
-    item.edited = True
+    item.edited = item.edited or not facts.is_untitled(item)  # a lookup may still give it its title
     if not item.synopsis:
         item.synopsis_url = ""
     tmdb.forget_if_ids_changed(item)
