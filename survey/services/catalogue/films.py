@@ -11,7 +11,6 @@ from recommender.errors import InputError
 from survey.models import Item, ItemAlias, Rating, StudyFilm
 from survey.models.catalogue.films import imdb_alias, merged_alias, title_alias, wikidata_alias
 from survey.services.catalogue import facts, member_films
-from survey.services.catalogue.data_sets.films import complete
 from survey.services.catalogue.data_sets.matching import film_name
 from survey.services.catalogue.film_editing import set_credits
 from survey.services.catalogue.merging import absorb, merging
@@ -31,7 +30,6 @@ def merge_films(keep: Item, others: Iterable[Item]) -> Item:
         cast = [name for film in films for name in film.cast]
         for loser in losers:
             absorb(survivor, loser)
-            complete(survivor, loser)
             _take_facts(survivor, loser)
             survivor.upload_digest = survivor.upload_digest or loser.upload_digest
             survivor.tmdb_image_url = survivor.tmdb_image_url or loser.tmdb_image_url
@@ -54,10 +52,14 @@ def _share_title(films: list[Item]) -> None:
 
 
 def _take_facts(survivor: Item, loser: Item) -> None:
-    if not survivor.synopsis:  # its credit goes with it
-        survivor.synopsis, survivor.synopsis_url = loser.synopsis, loser.synopsis_url
-    for name in ("wikidata_number", "runtime", "countries", "fame", "acclaim", "edited"):
-        setattr(survivor, name, getattr(survivor, name) or getattr(loser, name))
+    known = facts.Facts(
+        loser.title,
+        other_titles=loser.other_titles.splitlines(),
+        countries=loser.country_names,
+        **{name: getattr(loser, name) for name in (*facts.FIELDS, "synopsis", "synopsis_url")},
+    )
+    facts.fill_fields(survivor, known)
+    survivor.edited = survivor.edited or loser.edited
 
 
 def _remember_names(survivor: Item, losers: list[Item]) -> None:

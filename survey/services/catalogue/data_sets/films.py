@@ -22,7 +22,6 @@ from survey.services.engine import changes
 from survey.services.operations import bulk
 
 FILMS_PER_BATCH = 500
-DETAILS = ("year", "imdb_number", "tmdb_id", "page_url", "image_url")
 
 Links = tuple[np.ndarray, np.ndarray]  # the ids of films, and of their genres or tags
 
@@ -157,21 +156,6 @@ def _save_films(matches: list[Match], is_known: np.ndarray) -> None:
     )
     if added or completed:
         changes.catalogue_changed(at_once=False)
-
-
-def complete(item: Item, incoming: Item) -> bool:
-    """Fill in what the site lacks. What it has, an editor may have chosen."""
-    missing = [name for name in DETAILS if getattr(incoming, name) and not getattr(item, name)]
-    for name in missing:
-        setattr(item, name, getattr(incoming, name))
-    known = item.search_text.split("\n")
-    names = [incoming.title, *incoming.other_titles.splitlines()]
-    if new_names := [name for name in names if normalising.fold(name) not in known]:
-        item.other_titles = "\n".join([*item.other_titles.splitlines(), *new_names])
-        missing += ["other_titles", "search_text"]
-    if missing:
-        item.save(update_fields=missing)
-    return bool(missing)
 
 
 def _adopt(films: list[tuple[Item, Facts]]) -> None:
