@@ -6,8 +6,9 @@ from django.test.utils import CaptureQueriesContext
 
 from survey.models import Item, Tag, Tagging, User
 from survey.services import catalogue
-from survey.services.catalogue import facts, film_tags, member_films
+from survey.services.catalogue import facts, film_editing, film_tags, member_films
 from survey.services.catalogue.facts import Facts
+from survey.services.catalogue.lookups import backlog
 from survey.services.engine import changes, schedule
 from survey.services.ratings import saving, watchlist
 
@@ -195,3 +196,36 @@ def test_a_merge_keeps_the_facts_and_the_survivors_billing(stalker):
     assert keep.cast == ["Nikolai Grinko", "Alísa Freindlich", "<i>Anatoly</i>"]
     assert (keep.directors, keep.runtime, keep.countries) == ([TARKOVSKY], 161, "Soviet Union")
     assert (keep.synopsis_url, keep.wikidata_number, keep.edited) == (ARTICLE, 5, True)
+
+
+def test_a_title_beside_a_name_finds_that_persons_film(api, stalker):
+    make("Stalker Returns", directors=["Bo Reed"])
+    stranger = User.objects.create_user("stranger")
+    member_films.add(stranger, [Facts("Stalker at Home", 2020, directors=[TARKOVSKY])])
+    for query in ("stalker tarkovsky", "Andrei Tarkovsky, Stalker", "stalker 1979 freindlich"):
+        assert titles(api, q=query) == ["Stalker"]
+    assert titles(api, q="blue tarkovsky") == []
+
+
+def test_a_film_that_an_editor_saves_without_a_title_is_still_looked_up(db):
+    film = film_editing.save(Item(title="tt0079944", imdb_number=79944))
+    assert list(backlog.for_wikidata()) == [film]
+    film.title = "Stalker"
+    film_editing.save(film)
+    assert not backlog.for_wikidata()
+
+
+def test_a_merge_fills_gaps_and_keeps_every_title_once(stalker):
+    keep = make("Сталкер", other_titles=["The Zone"], runtime=161)
+    facts.fill([(stalker, Facts(imdb_number=79944, wikidata_number=5, other_titles=["the zone", "Zona"]))])
+    catalogue.merge_films(keep, [stalker])
+    assert keep.other_titles.splitlines() == ["The Zone", "Stalker", "Zona"] and "zona" in keep.search_text
+    assert (keep.year, keep.imdb_number, keep.wikidata_number, keep.runtime) == (1979, 79944, 5, 161)
+    assert (keep.countries, keep.synopsis_url, keep.edited) == ("Soviet Union", ARTICLE, False)
+
+
+def test_a_private_films_page_says_why_it_has_no_prediction(visitor, rater, stalker):
+    saving.rate(rater, stalker, 5)
+    ((film, _),) = member_films.add(rater, [Facts("Home Movie", 2020)])
+    page = visitor.get(f"/films/{film.pk}/").text
+    assert "no predicted stars" in page and "You might give it" not in page
