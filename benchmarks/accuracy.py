@@ -47,6 +47,21 @@ class Order(Algorithm):
         return [[] for _ in items]
 
 
+class Trending(Order):
+    """Popularity in which a rating's weight halves with every so many years of its age."""
+
+    def __init__(self, years):
+        super().__init__()
+        self.half_life = years * 365.25 * 24 * 3600
+
+    def score(self, profiles):
+        people = self.data.profiles
+        weights = people.ratings.data * 0.5 ** ((people.times.max() - people.times) / self.half_life)
+        return np.tile(
+            np.bincount(people.ratings.indices, weights, len(self.data.catalogue)), (len(profiles), 1)
+        )
+
+
 class Alone(Hybrid):
     """As if there were no other raters."""
 
@@ -104,7 +119,8 @@ def cases(folder: Path, seeds: range) -> dict[str, Callable[[], Iterator[Case]]]
                 f"`{name}`, new films", drawn(protocols.new_films, read(folder / name)), PRECISION, TAG_PEERS
             )
         later = drawn(protocols.later_films, read(folder / "films-9742"))
-        yield Case("`films-9742`, later films", later, PRECISION, PEERS)
+        trending = {f"trending, half-life {years}": partial(Trending, years) for years in (0.5, 1, 2, 4)}
+        yield Case("`films-9742`, later films", later, PRECISION, {**PEERS, **trending})
 
     def clubs():
         members = on_starter(read(folder / "films-9742"))

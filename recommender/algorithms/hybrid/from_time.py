@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.algorithm import Source
-from recommender.algorithms.hybrid.inputs import Inputs, exposures
+from recommender.algorithms.hybrid.inputs import Inputs, exposures, missed
 from recommender.algorithms.hybrid.signal import LEADING_FILMS, Signal, Terms, compress, film_terms
 from recommender.dataset import Dataset
 from recommender.maths import sparse
@@ -12,8 +12,6 @@ from recommender.maths import sparse
 STEPS, STEP_DECAY = 4, 3.0
 FEWEST_LINKS, MOST_LINKS, LINK_BUDGET = 60, 300, 60_000_000  # for each film; and times all ratings
 RECENCY_YEARS = 3.0
-USUAL_TURNOVER = 4  # past raters to each present one, which `recency` and `neighbours` allow for already
-PRIOR_RATERS = 10  # imagined, who could have rated a film and did not
 
 
 class TimeSignal(Signal):
@@ -120,11 +118,9 @@ class Uptake(TimeSignal):
     refit_in_folds = True
 
     def learn(self, training: Inputs, data: Dataset) -> None:
-        (self.since, exposed), counts = exposures(data), training.enthusiasm
+        self.since, counts = exposures(data)[0], training.enthusiasm
         scaled = 2 * counts / max(np.sqrt(counts @ counts / LEADING_FILMS), 1e-3)
-        ratios = (np.count_nonzero(data.profiles.counts) + PRIOR_RATERS) / (exposed + PRIOR_RATERS)
-        missed = np.maximum(ratios - USUAL_TURNOVER, 1)
-        self.row = (np.arcsinh(scaled * missed) - np.arcsinh(scaled)).astype(np.float32)
+        self.row = (np.arcsinh(scaled * missed(data)) - np.arcsinh(scaled)).astype(np.float32)
 
     def values(self, inputs: Inputs) -> np.ndarray:
         now = np.where(inputs.now > 0, inputs.now, np.inf)

@@ -28,6 +28,8 @@ SEEN_WEIGHT = 0.8  # a film that was only seen, against one rated at the person'
 DAMPING, DROPOUT = 0.35, 0.7  # of heavy raters and of much-rated films, in the main solve
 HALF_CROWD_RATERS, HALF_CROWD_RATINGS = 10, 500
 LARGEST_SOLVE = 10_000
+USUAL_TURNOVER = 4  # past raters to each present one, which `recency` and `neighbours` allow for already
+PRIOR_RATERS = 10  # imagined, who could have rated a film and did not
 YEAR = 365.25 * 24 * 3600
 
 Found = TypeVar("Found")
@@ -112,6 +114,12 @@ def exposures(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
     since = np.where(np.isfinite(since), since, data.catalogue.years - 1970)
     last = last_times(profiles)[profiles.counts > 0]
     return since, len(last) - np.searchsorted(np.sort(np.where(last > 0, last, np.inf)), since)
+
+
+def missed(data: Dataset) -> np.ndarray:
+    """For each film: how many times more raters it might have had, beyond the usual turnover. At least 1."""
+    ratios = (np.count_nonzero(data.profiles.counts) + PRIOR_RATERS) / (exposures(data)[1] + PRIOR_RATERS)
+    return np.maximum(ratios - USUAL_TURNOVER, 1)
 
 
 class Inputs:

@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from recommender.algorithms.hybrid.inputs import BaseModel, exposures
+from recommender.algorithms.hybrid.inputs import BaseModel, missed
 from recommender.dataset import Dataset
 from recommender.maths import dense
 
@@ -37,8 +37,7 @@ def learn_unrated(data: Dataset, base: BaseModel) -> Unrated | None:
     # After Good and Turing: the films with no rating are together about as likely as those with one.
     typical = np.exp(np.log(counts[rated]).mean())
     share = ((counts == 1).sum() / typical + PRIOR_NEW_FILMS) / (len(items) + PRIOR_NEW_FILMS)
-    exposed = exposures(data)[1][items] / np.count_nonzero(data.profiles.counts)
-    offsets = (min(0.0, np.log(share)) * base["crowd"] * exposed).astype(np.float32)
+    offsets = (min(0.0, np.log(share)) * base["crowd"] / missed(data)[items]).astype(np.float32)
     return Unrated(items=items, rated=rated, tags=tags, features=features, inverse=inverse, offsets=offsets)
 
 
