@@ -1,6 +1,7 @@
 """A film's tags, those that say most about it first."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,12 @@ def by_relevance(item: Item) -> FilmTags:
     for name in sorted(own_tags.of_film(item), key=relevance, reverse=True):
         (tags.repeats if fold(name) in known else tags.telling).append(name)
     return tags
+
+
+def keyword_places(items: Sequence[Item]) -> dict[tuple[int, str], int]:
+    """By film id and name, the order that their sources gave: a rough relevance, in one query for all."""
+    keywords = TaggedItem.objects.filter(item__in=items).order_by("pk").values_list("item", "tag__name")
+    return {keyword: place for place, keyword in enumerate(keywords)}
 
 
 def _keyword_votes(item: Item, known: set[str]) -> dict[str, float]:

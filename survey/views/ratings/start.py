@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from recommender.errors import InputError
 from survey.models import Item, User
 from survey.services import start
-from survey.services.catalogue import browse
+from survey.services.catalogue import browse, film_tags
 from survey.services.engine.recommendations import Recommendations
 from survey.services.ratings import saving, seen
 from survey.templatetags.stars import WORDS
@@ -65,9 +65,9 @@ def questions(request: RaterRequest) -> HttpResponse:
         return _answer(request)
     user, progress = request.user, start.progress(request.user)
     deck = start.next_films(user, DECK)
-    ranked = Recommendations(user)
+    ranked, places = Recommendations(user), film_tags.keyword_places(deck)
     context = {
-        "deck": [_card(item, ranked) for item in deck],
+        "deck": [_card(item, ranked, places) for item in deck],
         "progress": progress,
         "seen_count": seen.entries(user).count(),
         "steps": range(1, progress.goal + 1),
@@ -80,10 +80,14 @@ def questions(request: RaterRequest) -> HttpResponse:
     return render(request, "ratings/start.html", context)
 
 
-def _card(item: Item, ranked: Recommendations) -> tuple[Item, list[str], list[str]]:
+def _card(
+    item: Item, ranked: Recommendations, places: dict[tuple[int, str], int]
+) -> tuple[Item, list[str], list[str]]:
     """A film, with the genres and other tags that help to recall it."""
     genres = ranked.genres_of(item)
-    return item, genres[:MOST_GENRES], [tag for tag in ranked.tags_on(item) if tag not in genres][:MOST_TAGS]
+    tags = [tag for tag in ranked.tags_on(item) if tag not in genres]
+    tags.sort(key=lambda tag: places.get((item.pk, tag), len(places)))
+    return item, genres[:MOST_GENRES], tags[:MOST_TAGS]
 
 
 def _answer(request: RaterRequest) -> HttpResponse:

@@ -229,3 +229,9 @@ def test_a_private_films_page_says_why_it_has_no_prediction(visitor, rater, stal
     ((film, _),) = member_films.add(rater, [Facts("Home Movie", 2020)])
     page = visitor.get(f"/films/{film.pk}/").text
     assert "no predicted stars" in page and "You might give it" not in page
+
+
+def test_quick_rate_shows_a_films_first_keywords_first(visitor):
+    film = make("Film", tags=["moon", "zebra", "apple"], directors=["Ann Director"])
+    schedule.rebuild_everything()
+    assert visitor.get("/start/").context["deck"] == [(film, [], ["moon", "zebra", "apple", "ann director"])]
