@@ -93,7 +93,8 @@ def _titles(stamp: Stamp, holder: int, query: str) -> Matches:
 
 def _title_and_name(stamp: Stamp, holder: int, query: str) -> dict[int, Fit]:
     """The films that fit both parts of "solaris tarkovsky", in either order. Neither may have a typo."""
-    words, fits = query.split(), {}
+    words = query.split()
+    fits: dict[int, Fit] = {}
     for size in range(1, min(NAME_WORDS + 1, len(words))):
         for name, title in ((words[-size:], words[:-size]), (words[:size], words[size:])):
             theirs = credited.films_matching(stamp, " ".join(name))
