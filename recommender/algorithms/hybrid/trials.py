@@ -10,6 +10,7 @@ from recommender.profiles import Profiles
 
 FEWEST_RATINGS, MOST_HIDDEN = 3, 20
 NEWCOMER_RATINGS = (2, 9)
+NEWCOMERS_FOR_A_TURN = 500  # about as many trials as one of KINDS gets
 # Mostly a random fifth, which is the steadiest guide; and newcomers, and what people rated last.
 KINDS = ("random", "newcomer", "random", "latest", "random", "newcomer")
 
@@ -25,6 +26,16 @@ def choose_people(profiles: Profiles, most: int, random: np.random.Generator) ->
     rows = np.flatnonzero(profiles.counts >= FEWEST_RATINGS)
     priority = random.exponential(size=len(rows)) / np.minimum(profiles.counts[rows], 8)
     return random.permutation(rows[np.argsort(priority)[:most]])
+
+
+def kinds_for(profiles: Profiles) -> np.ndarray:
+    """Long histories cut short choose more popular films than short ones do, so real newcomers replace them."""
+    newcomers = np.count_nonzero(
+        (profiles.counts >= FEWEST_RATINGS) & (profiles.counts <= NEWCOMER_RATINGS[1])
+    )
+    kinds = np.array(KINDS)
+    kinds[np.flatnonzero(kinds == "newcomer")[: newcomers // NEWCOMERS_FOR_A_TURN]] = "random"
+    return kinds
 
 
 def hide(people: Profiles, kinds: np.ndarray, random: np.random.Generator) -> Trials:

@@ -8,7 +8,7 @@ import numpy as np
 from recommender.algorithms.hybrid.blend import REGULARISATION, Choices, fit_weights, size_shares
 from recommender.algorithms.hybrid.inputs import BaseModel, Inputs
 from recommender.algorithms.hybrid.signal import Signal
-from recommender.algorithms.hybrid.trials import KINDS, Trials, choose_people, hide
+from recommender.algorithms.hybrid.trials import KINDS, Trials, choose_people, hide, kinds_for
 from recommender.dataset import Dataset
 from recommender.maths.sparse import cell_rows, ranks_in_rows
 from recommender.maths.threads import in_parallel
@@ -46,13 +46,13 @@ def learn_weights(
         folds = [people[:fifth]]  # so many people that one fold gives all the trials needed
     rounds = min(len(KINDS), round(wanted / sum(map(len, folds))))
 
-    found = []
+    found, turns = [], kinds_for(data.profiles)
     for fold in folds:
         refitted = _without(data, fold, base, signals)
         jobs = []
         for block in np.array_split(fold, min(len(fold), -(-len(fold) * films // BLOCK_CELLS))):
             for turn, own_random in enumerate(random.spawn(rounds)):
-                kinds = np.take(KINDS, block + turn, mode="wrap")
+                kinds = np.take(turns, block + turn, mode="wrap")
                 trials = hide(data.profiles.take(block), kinds, own_random)
                 jobs.append(partial(_observe, trials, own_random, base, refitted, choosing))
         found += in_parallel(jobs)
