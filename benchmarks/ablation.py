@@ -15,6 +15,7 @@ FROM_RATERS = [
 ]
 ABLATIONS = {
     "club": ("clubs", 0, FROM_CATALOGUE),
+    "histories": ("sharing", 3, FROM_CATALOGUE),
     "thesis": ("thesis", 0, FROM_RATERS),
     "dislikes": ("dislikes", 0, ("liked-co-occurrence", "residuals", "reception", "tag-opinion")),
     "later-films": ("new_films", 2, ("uptake", "recency")),

@@ -118,9 +118,13 @@ def cases(folder: Path, seeds: range) -> dict[str, Callable[[], Iterator[Case]]]
             yield Case(
                 f"`{name}`, new films", drawn(protocols.new_films, read(folder / name)), PRECISION, TAG_PEERS
             )
-        later = drawn(protocols.later_films, read(folder / "films-9742"))
+        later = drawn(protocols.later_films, read(folder / "films-9742"), 5)
         trending = {f"trending, half-life {years}": partial(Trending, years) for years in (0.5, 1, 2, 4)}
-        yield Case("`films-9742`, later films", later, PRECISION, {**PEERS, **trending})
+        peers = {
+            **trending,
+            **settings("star-weighted EASE", "ease", "regularisation", (100,), feedback="stars"),
+        }
+        yield Case("`films-9742`, later films", later, PRECISION, peers)
 
     def clubs():
         members = on_starter(read(folder / "films-9742"))

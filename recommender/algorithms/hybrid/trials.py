@@ -29,7 +29,7 @@ def choose_people(profiles: Profiles, most: int, random: np.random.Generator) ->
 
 
 def kinds_for(profiles: Profiles) -> np.ndarray:
-    """Long histories cut short choose more popular films than short ones do, so real newcomers replace them."""
+    """KINDS, less the newcomers that real ones can replace: a long history cut short is unlike theirs."""
     newcomers = np.count_nonzero(
         (profiles.counts >= FEWEST_RATINGS) & (profiles.counts <= NEWCOMER_RATINGS[1])
     )

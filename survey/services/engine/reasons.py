@@ -129,13 +129,15 @@ class Explainer:
                 )
                 return text % {"tag": self.catalogue.tags[part.tag]}
             return _("“%(tag)s” comes from raters like you") % {"tag": self.catalogue.tags[part.tag]}
+        if part.source == Source.ERA and part.value < 0:
+            return _("How seldom you choose films of its time")
         return str(GENERAL_WORDS[part.source])
 
     def _own_tag(self, tag: int, value: float) -> str:
         liked, disliked = int(self.liked[tag]), int(self.disliked[tag])
         used = self.own_words[tag]
         # Not "liked": someone who gives only fours and fives has fours below their average.
-        if 0 < liked < disliked and value > 0:
+        if 0 < liked <= disliked and value > 0:
             text = _(
                 "“%(tag)s” is on %(liked)d of your higher-rated films and %(disliked)d of your lower, "
                 "yet counts for this one"

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from recommender.algorithm import Algorithm, Part, Source
 from recommender.algorithms.hybrid import Hybrid, from_tags, tuning
 from recommender.algorithms.hybrid.blend import Choices, fit_weights
+from recommender.algorithms.hybrid.inputs import YEAR
 from recommender.algorithms.hybrid.parts import gather_parts
 from recommender.algorithms.hybrid.signal import Terms
-from recommender.algorithms.hybrid.trials import hide
+from recommender.algorithms.hybrid.trials import hide, kinds_for
 from recommender.dataset import Dataset
 from recommender.evaluation.plan import Entry, Plan
 from recommender.evaluation.runner import evaluate
@@ -211,3 +212,21 @@ def test_predicted_stars_stay_on_the_scale(model, community):
     """Five stars for every film puts the person's bias, added to a well-liked film's, past five."""
     profile = community.profile(dict.fromkeys(range(40), 5))
     assert model.predict_stars(profile, np.arange(40, FILMS)).max() == 5
+
+
+@pytest.mark.parametrize(("people", "simulated"), [(499, 2), (500, 1), (1000, 0)])
+def test_real_newcomers_take_the_place_of_long_histories_cut_short(people, simulated):
+    ratings = {user: dict.fromkeys(range(3 if user < people else 12), 4) for user in range(1100)}
+    kinds = kinds_for(Dataset.from_records(dict.fromkeys(range(12), ()), ratings).profiles)
+    assert list(kinds).count("newcomer") == simulated
+
+
+def test_an_unrated_film_escapes_its_mark_down_only_if_the_crowd_had_left_before_it_came():
+    ratings = {user: dict.fromkeys(range(5), 4) for user in range(200)}
+    data = Dataset.from_records(dict.fromkeys(range(200), ("a",)), ratings)
+    last_years = np.repeat([2000, 2010], 100 * 5)
+    profiles = replace(data.profiles, times=((last_years - 1970) * YEAR).astype(np.int64))
+    years = np.r_[np.full(198, 1990), 2005, 2020]
+    dated = replace(data, profiles=profiles, catalogue=replace(data.catalogue, years=years))
+    old, missed_by_half, missed_by_all = Hybrid(tune="no").fit(dated).unrated["offsets"][-3:]
+    assert old == missed_by_half < -1 and missed_by_all > -0.2

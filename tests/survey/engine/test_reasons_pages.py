@@ -98,3 +98,10 @@ def test_the_largest_parts_and_steering_are_named_and_the_rest_summed():
     *named, rest = Explainer(data, data.profile({})).reasons(0, parts, -54.5)
     assert [reason.item for reason in named] == [None, *range(3, 10)]
     assert (rest.text, rest.value) == ("3 smaller reasons", -6)
+
+
+@pytest.mark.parametrize(("value", "word"), [(1, "often"), (-1, "seldom")])
+def test_the_words_for_an_era_follow_its_sign(value, word):
+    data = Dataset.from_records({1: ["a"]})
+    (reason,) = Explainer(data, data.profile({})).reasons(0, [Part(Source.ERA, value)], value)
+    assert reason.text == f"How {word} you choose films of its time"
