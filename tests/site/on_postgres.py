@@ -6,6 +6,12 @@ import sys
 
 from tests.site.services import Postgres, running
 
+
+class PostgresForRollbacks(Postgres):
+    # Tests never commit, so autovacuum would find every table empty, and joins be planned for no rows.
+    settings = (*Postgres.settings, "--autovacuum=off")
+
+
 if __name__ == "__main__":
-    with running(Postgres) as postgres:
+    with running(PostgresForRollbacks) as postgres:
         sys.exit(subprocess.call(sys.argv[1:], env=os.environ | {"TAGREC_TEST_DATABASE_URL": postgres.url}))

@@ -47,6 +47,8 @@ class RedisWithTls(Redis):
 
 
 class Postgres:
+    settings = ("--fsync=off",)
+
     def __init__(self, folder):
         self.programs = _postgres_programs()
         self.folder, self.port = folder, spare_port()
@@ -60,7 +62,7 @@ class Postgres:
 
     def start(self):
         address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        command = [self.programs / "postgres", "-D", self.folder, *address, "-c", "fsync=off"]
+        command = [self.programs / "postgres", "-D", self.folder, *address, *self.settings]
         self.process = Process(command, **self.options).wait_for_output("ready to accept connections")
 
     def stop(self):
