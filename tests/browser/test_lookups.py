@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from survey.services.catalogue.lookups import rounds, switch
+from survey.services.catalogue.lookups import backlog, rounds, switch
 from tests import wikimedia as stand_in
 from tests.browser.conftest import expect_accessible, star
 from tests.wikimedia import wikimedia  # noqa: F401
@@ -21,6 +21,7 @@ def test_a_search_offers_wikidatas_films_and_a_star_adds_one(open_site, films, w
     expect_accessible(page)
     star(offer, 4).click()
     expect(page.get_by_text("You added Low Tide (2024). You gave it 4★.")).to_be_visible()
+    backlog.retry_now()  # the failure paused the background work
     rounds.run()
     page.reload()
     expect(page.get_by_text("A diver returns.")).to_be_visible()

@@ -99,7 +99,7 @@ def test_children_that_are_started_afresh_as_on_macos_serve_work_and_end_with_th
 
 
 def test_a_full_server_drops_the_longest_silent_and_a_stopping_one_answers_what_it_has_begun(site):
-    site.begin_with("migrate")
+    site.begin_with("add_user", "ann")  # an empty site has no login page
     change(site, "tagrec_site.web", "MOST_CONNECTIONS", 20)
     site.env["TAGREC_WEB_WORKERS"] = "1"
     server = site.serve()
